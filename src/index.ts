@@ -1,12 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { openGateway } from './app/gateway.js';
 import { configFrom, loadConfig } from './config/load.js';
 import { readEnvironment } from './config/variables.js';
 import { YamlFile } from './config/yaml-file.js';
 import { WardgateError } from './errors.js';
-import type { EvaluateOptions } from './guard/guard.js';
-import type { Verdict } from './guard/verdict.js';
 import type { MaskedPiece } from './mask/types.js';
-import { openGateway } from './server/gateway.js';
+import type { EvaluateOptions } from './pipeline/scorer.js';
+import type { Verdict } from './pipeline/verdict.js';
 import { createLogger } from './telemetry/logger.js';
 
 export type { EvaluateOptions, Verdict };

@@ -1,10 +1,10 @@
 import pMap from 'p-map';
 import type { z } from 'zod';
-import { TEXTS_AT_ONCE } from '../guard/screen.js';
-import { attackScore, type Verdict } from '../guard/verdict.js';
-import { decide } from '../server/request-context.js';
+import { type Call, type Operation, operation } from '../http/operation.js';
+import { decide } from '../http/request-context.js';
+import { TEXTS_AT_ONCE } from '../pipeline/score.js';
+import { attackScore, type Verdict } from '../pipeline/verdict.js';
 import { codePointCounter } from './code-points.js';
-import { type Call, type Operation, operation } from './operation.js';
 import { evaluateReply, evaluateRequest, legacyEvaluateReply } from './schemas.js';
 
 type Result = z.infer<typeof evaluateReply>[number];

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import type { ContextOptions } from '../guard/contexts.js';
+import { type Call, operation } from '../http/operation.js';
 import type { Mapping } from '../mask/types.js';
-import { type Call, operation } from './operation.js';
+import type { ContextOptions } from '../pipeline/contexts.js';
 import { dehaskReply, dehaskRequest, haskReply, haskRequest, rulesReply } from './schemas.js';
 
 function optionsOf({ context, policy }: Call): ContextOptions {

@@ -1,6 +1,6 @@
 import { WardgateError } from '../errors.js';
+import { operation } from '../http/operation.js';
 import { VERSION } from '../version.js';
-import { operation } from './operation.js';
 import { healthReply } from './schemas.js';
 
 export const healthOperation = operation({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { Operation } from '../http/operation.js';
 import { VERSION } from '../version.js';
-import type { Operation } from './operation.js';
 import { errorReply } from './schemas.js';
 
 function content(schema: z.ZodType): object {

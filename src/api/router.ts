@@ -1,12 +1,13 @@
 import { type RequestHandler, Router } from 'express';
 import type { z } from 'zod';
+import type { Services } from '../app/resources.js';
 import { explainIssues } from '../config/explain.js';
 import { formatPath } from '../config/yaml-file.js';
 import { WardgateError } from '../errors.js';
-import { combinePolicy } from '../guard/policy.js';
-import type { Intake } from '../server/intake.js';
-import { contextOf } from '../server/request-context.js';
-import type { Services } from '../services.js';
+import type { Intake } from '../http/intake.js';
+import type { Operation } from '../http/operation.js';
+import { contextOf } from '../http/request-context.js';
+import { combinePolicy } from '../pipeline/policy.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import { at, itemsOf } from '../wire/json-nodes.js';
 import { addDocsPage } from './docs-page.js';
@@ -14,7 +15,6 @@ import { evaluateOperations } from './evaluate.js';
 import { haskOperations } from './hask.js';
 import { healthOperation } from './health.js';
 import { describeApi } from './openapi.js';
-import type { Operation } from './operation.js';
 
 const OPERATIONS = [...evaluateOperations, ...haskOperations, healthOperation];
 

@@ -3,9 +3,9 @@ import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import type { Config } from '../config/load.js';
 import { WardgateError } from '../errors.js';
-import type { Contexts } from '../guard/contexts.js';
 import { type DecodedFile, decodeFile, ENCODINGS, type Encoding } from '../mask/text/encodings.js';
 import type { Mapping } from '../mask/types.js';
+import type { Contexts } from '../pipeline/contexts.js';
 import { decodeTextFile, describeFileError } from '../text-file.js';
 
 interface MaskFlags {
@@ -68,7 +68,7 @@ async function withContexts(
   use: (contexts: Contexts, config: Config) => Promise<void>,
 ): Promise<void> {
   const { loadConfig } = await import('../config/load.js');
-  const { Contexts } = await import('../guard/contexts.js');
+  const { Contexts } = await import('../pipeline/contexts.js');
   const { createMasker } = await import('../mask/masker.js');
   const { loadSecret } = await import('../vault/secret.js');
   const { openVault } = await import('../vault/vault.js');

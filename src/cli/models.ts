@@ -49,7 +49,7 @@ function sizeOfWeights(path: string): number | undefined {
 }
 
 async function list(flags: ModelFlags): Promise<void> {
-  const { readManifest, workFolder } = await import('../detect/hub/store.js');
+  const { readManifest, workFolder } = await import('../models/store.js');
   const { config, catalog } = await openCatalog(flags);
   const { guard } = config.settings;
   const describe = async (entry: CatalogEntry) => {
@@ -90,7 +90,7 @@ async function list(flags: ModelFlags): Promise<void> {
 
 async function pull(names: string[], flags: ModelFlags): Promise<void> {
   const { readEnvironment } = await import('../config/variables.js');
-  const { pullModel } = await import('../detect/hub/pull.js');
+  const { pullModel } = await import('../models/pull.js');
   const { config, catalog } = await openCatalog(flags);
   for (const entry of choose(names, catalog)) {
     if (entry.origin === 'bundled') {
@@ -116,7 +116,7 @@ async function pull(names: string[], flags: ModelFlags): Promise<void> {
 }
 
 async function remove(names: string[], flags: ModelFlags): Promise<void> {
-  const { uninstall } = await import('../detect/hub/store.js');
+  const { uninstall } = await import('../models/store.js');
   for (const entry of choose(names, (await openCatalog(flags)).catalog)) {
     console.log((await uninstall(entry)) ? `Removed ${entry.name}.` : `${entry.name} was not installed.`);
   }

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ModelSettings } from '../detect/settings.js';
 import { SOURCES, type Source } from '../detect/types.js';
 import { WardgateError } from '../errors.js';
-import type { Verdict } from '../guard/verdict.js';
+import type { Verdict } from '../pipeline/verdict.js';
 
 export interface ScoringFlags {
   config?: string;
@@ -31,7 +31,7 @@ function parseThreshold(text: string): number {
 
 export type Judge = (text: string, source: Source) => Promise<Verdict>;
 
-/** Lends `use` the gateway's own guard. `fallback` overrides the configuration; `workers` is only a default. */
+/** Lends `use` the gateway's own scorer. `fallback` overrides the configuration; `workers` is only a default. */
 export async function withJudge<Result>(
   flags: ScoringFlags,
   { fallback, workers }: Partial<ModelSettings>,
@@ -39,7 +39,7 @@ export async function withJudge<Result>(
 ): Promise<Result> {
   const { loadConfig } = await import('../config/load.js');
   const { createDetector } = await import('../detect/detector.js');
-  const { Guard } = await import('../guard/guard.js');
+  const { Scorer } = await import('../pipeline/scorer.js');
   const { settings, cacheDir } = loadConfig({ config: flags.config });
   const detector = createDetector({
     settings: {
@@ -54,12 +54,12 @@ export async function withJudge<Result>(
     warn: (message) => console.error(message),
   });
   try {
-    const guard = new Guard(detector, { ...settings.guard, model: flags.model ?? settings.guard.model });
-    await guard.ready().catch((error: unknown) => {
+    const scorer = new Scorer(detector, { ...settings.guard, model: flags.model ?? settings.guard.model });
+    await scorer.ready().catch((error: unknown) => {
       if (!(error instanceof WardgateError) || error.code !== 'unknown_model') throw error;
       throw new WardgateError(error.code, error.message.replace('"model"', flags.model ? '--model' : 'guard.model'));
     });
-    return await use((text, source) => guard.evaluate(text, { source, threshold: flags.threshold }));
+    return await use((text, source) => scorer.evaluate(text, { source, threshold: flags.threshold }));
   } finally {
     await detector.close();
   }

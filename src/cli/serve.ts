@@ -18,7 +18,7 @@ async function serve(flags: Flags): Promise<void> {
   setFlagsFromString('--heap-growing-percent=50');
   const { loadConfig } = await import('../config/load.js');
   const { createLogger } = await import('../telemetry/logger.js');
-  const { startGateway } = await import('../server/gateway.js');
+  const { startGateway } = await import('../app/gateway.js');
   const config = loadConfig(flags);
   const logger = createLogger(config.settings.server.log_level);
   const gateway = await startGateway(config, logger);

@@ -1,5 +1,5 @@
 import { createDetector } from '../detect/detector.js';
-import { holdsCredential, type Upstream } from '../providers/upstreams.js';
+import { holdsCredential, type Upstream } from '../upstreams/upstreams.js';
 import { loadSecret } from '../vault/secret.js';
 import type { Config } from './load.js';
 import { checkModelNames } from './model-names.js';
@@ -29,7 +29,7 @@ export async function checkConfig(config: Config, warn: (message: string) => voi
 }
 
 function describe(upstream: Upstream): string {
-  const { label, api, origin, root, openaiRoot } = upstream;
+  const { label, api, origin, root, v1Root } = upstream;
   const credential = holdsCredential(upstream) ? "the gateway's" : "the caller's";
-  return `provider ${label}: ${api} API at ${origin}${api === 'openai' ? openaiRoot : root}, with ${credential} credential`;
+  return `provider ${label}: ${api} API at ${origin}${api === 'openai' ? v1Root : root}, with ${credential} credential`;
 }

@@ -5,17 +5,17 @@ import { PLAN_KEYS, type Settings, settingsSchema } from './schema.js';
 import { fillEnv, type Variables } from './variables.js';
 import { formatPath, type KeyPath, type YamlFile } from './yaml-file.js';
 
-type Mapping = Record<string, unknown>;
+type Section = Record<string, unknown>;
 
-export function isMapping(value: unknown): value is Mapping {
+export function isRecord(value: unknown): value is Section {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** The settings of a file with the overrides on top, which knows where each of them came from. */
 export class SettingsSource {
   /** The file's top level. A red-team plan may keep its keys under `scope`. */
-  readonly data: Mapping;
-  private readonly scoped: Mapping;
+  readonly data: Section;
+  private readonly scoped: Section;
 
   constructor(
     readonly file: YamlFile,
@@ -23,13 +23,13 @@ export class SettingsSource {
     readonly env: Variables,
   ) {
     const { scope, ...rest } = file.data;
-    this.scoped = isMapping(scope) ? scope : {};
+    this.scoped = isRecord(scope) ? scope : {};
     this.data = { ...this.scoped, ...rest };
   }
 
   read(): Settings {
     const problems: Problem[] = [];
-    const input: Mapping = {};
+    const input: Section = {};
     for (const [key, value] of Object.entries(this.data)) {
       // What else stands under `scope` belongs to the tool that the plan was written for.
       const foreign = !(key in settingsSchema.shape) && !(key in this.file.data);
@@ -58,7 +58,7 @@ export class SettingsSource {
 
   private fill(value: unknown, path: KeyPath, problems: Problem[]): unknown {
     if (Array.isArray(value)) return value.map((item, index) => this.fill(item, [...path, index], problems));
-    if (isMapping(value)) {
+    if (isRecord(value)) {
       // A key with nothing after it keeps its default.
       const entries = Object.entries(value).filter(([, inner]) => inner !== null);
       return Object.fromEntries(entries.map(([key, inner]) => [key, this.fill(inner, [...path, key], problems)]));
@@ -84,12 +84,12 @@ function typed(text: string, path: KeyPath): unknown {
   return (type === 'number' || type === 'integer') && /\d/.test(text) ? Number(text) : text;
 }
 
-function setAt(target: Mapping, [key = '', ...rest]: readonly string[], value: unknown): void {
+function setAt(target: Section, [key = '', ...rest]: readonly string[], value: unknown): void {
   if (rest.length === 0) {
     target[key] = value;
     return;
   }
   target[key] ??= {};
   const inner = target[key];
-  if (isMapping(inner)) setAt(inner, rest, value);
+  if (isRecord(inner)) setAt(inner, rest, value);
 }

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { accessSettings } from '../access/settings.js';
 import { modelSettings } from '../detect/settings.js';
-import { guardSettings } from '../guard/policy.js';
 import { maskingSettings } from '../mask/settings.js';
-import { providerSettings } from '../providers/schema.js';
-import { parseHttpUrl } from '../providers/upstreams.js';
+import { guardSettings } from '../pipeline/policy.js';
 import { auditSettings } from '../telemetry/audit-log.js';
+import { providerSettings } from '../upstreams/schema.js';
+import { parseHttpUrl } from '../upstreams/upstreams.js';
 import { vaultSettings } from '../vault/settings.js';
+import { accessSettings } from './access.js';
 
 const MIB = 1024 * 1024;
 /** Longer waits overflow a timer. */

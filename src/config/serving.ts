@@ -1,7 +1,7 @@
-import { isLoopback } from '../access/loopback.js';
-import { holdsCredential, officialUpstreams, toUpstream, type Upstream, upstreamsAt } from '../providers/upstreams.js';
+import { isLoopback } from '../net/loopback.js';
+import { holdsCredential, officialUpstreams, toUpstream, type Upstream, upstreamsAt } from '../upstreams/upstreams.js';
 import type { Config } from './load.js';
-import { isMapping, unsetVariable } from './read-settings.js';
+import { isRecord, unsetVariable } from './read-settings.js';
 import { fillVariables, type Variables } from './variables.js';
 
 /** First segments of the gateway's own paths, which a provider's prefix would hide. */
@@ -25,7 +25,7 @@ export function upstreamsOf(config: Config): Upstream[] | 'echo' {
 
 function configuredUpstreams({ settings, source }: Config): Upstream[] {
   const [environment] = Array.isArray(source.data.environments) ? source.data.environments : [];
-  const vars = (isMapping(environment) && isMapping(environment.vars) ? environment.vars : {}) as Variables;
+  const vars = (isRecord(environment) && isRecord(environment.vars) ? environment.vars : {}) as Variables;
   const labels = new Set<string>();
   return settings.providers.flatMap((provider, index) => {
     const fail = (path: string[], message: string): never =>

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { operation } from '../api/operation.js';
 import { SOURCES } from '../detect/types.js';
-import { attackScore } from '../guard/verdict.js';
+import { operation } from '../http/operation.js';
 import type { MaskedPiece } from '../mask/types.js';
+import { attackScore } from '../pipeline/verdict.js';
 
 const segment = z.object({ text: z.string(), type: z.string().optional(), original: z.string().optional() });
 

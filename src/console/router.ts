@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { Router } from 'express';
 import { handlerFor } from '../api/router.js';
-import type { Intake } from '../server/intake.js';
-import { page } from '../server/pages.js';
-import type { Services } from '../services.js';
+import type { Services } from '../app/resources.js';
+import type { Intake } from '../http/intake.js';
+import { page } from '../http/pages.js';
 import { previewOperation } from './preview.js';
 
 /** The page needs no build, so the built gateway serves it from the source folder too. */

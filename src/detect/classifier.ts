@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { CatalogEntry } from './catalog.js';
-import { loadTokenizer } from './hub/tokenizer.js';
 import { type Model, softmax } from './model.js';
+import { loadTokenizer } from './named/tokenizer.js';
 import { type ExecutionProvider, openOnnx } from './onnx.js';
 import type { OutputLabel } from './settings.js';
 import type { Scores, Source } from './types.js';

@@ -1,7 +1,7 @@
+import type { Kind, Shape } from '../content/shape.js';
 import type { WardgateError } from '../errors.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import type { JsonNode, JsonString } from '../wire/json-nodes.js';
-import type { Kind, Shape } from './shape.js';
 
 /** The kinds of server that a request can go to. */
 export const APIS = ['openai', 'azure', 'anthropic', 'gemini', 'ollama'] as const;

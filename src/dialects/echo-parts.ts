@@ -1,5 +1,5 @@
+import { member } from '../content/shape.js';
 import { booleanOf, type JsonNode, stringOf } from '../wire/json-nodes.js';
-import { member } from './shape.js';
 
 /** Cuts a text as a model's tokens would, so that stand-ins span several events. */
 export function tokensOf(text: string): string[] {

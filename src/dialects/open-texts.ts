@@ -1,7 +1,7 @@
+import type { Kind } from '../content/shape.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import type { JsonNode } from '../wire/json-nodes.js';
 import type { Delta, OpenText, Reply, StreamEvent } from './dialect.js';
-import type { Kind } from './shape.js';
 
 /** One logical string of a stream. */
 export interface Strand {

@@ -1,5 +1,5 @@
 import type { Source } from '../detect/types.js';
-import { attackScore, type Verdict } from '../guard/verdict.js';
+import { attackScore, type Verdict } from '../pipeline/verdict.js';
 import { recommendThreshold, ScoreSet } from './curve.js';
 import type { Example } from './examples.js';
 

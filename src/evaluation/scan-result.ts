@@ -1,6 +1,6 @@
 import type { Source } from '../detect/types.js';
 import { countLineBreaks } from '../files/text.js';
-import { attackScore, type Verdict } from '../guard/verdict.js';
+import { attackScore, type Verdict } from '../pipeline/verdict.js';
 import { printable, printableJson } from './terminal.js';
 
 /** `start` and `end` count code points, as in the guard API. Lines and columns count from 1. */

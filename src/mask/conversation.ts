@@ -1,11 +1,11 @@
 import { WardgateError } from '../errors.js';
-import type { Finder, Finding } from './find/finder.js';
+import type { Finding, SpanFinder } from './find/finder.js';
 import { neverMasked } from './find/operator-rules.js';
 import type { Span } from './find/span.js';
 import { type Ledger, type WatchedTerm, watchedTerm } from './ledger.js';
 import { Pacer } from './pacer.js';
 import { nextState, type PieceCache } from './piece-cache.js';
-import { actionFor, type Policy } from './policy.js';
+import { actionFor, type MaskingPolicy } from './policy.js';
 import { recursAs } from './recurrence.js';
 import { createRestorer } from './restore/restorer.js';
 import type { MappingTerm } from './restore/terms.js';
@@ -17,8 +17,8 @@ const SLICE = 32_768;
 
 export interface ConversationParts {
   ledger: Ledger;
-  finder: Finder;
-  policy: Policy;
+  finder: SpanFinder;
+  policy: MaskingPolicy;
   cache: PieceCache;
   /** Names the conversation's start in the cache. Without it the cache is not used. */
   state: string | undefined;
@@ -26,8 +26,8 @@ export interface ConversationParts {
 
 export class MaskingConversation implements Conversation {
   readonly #ledger: Ledger;
-  readonly #finder: Finder;
-  readonly #policy: Policy;
+  readonly #finder: SpanFinder;
+  readonly #policy: MaskingPolicy;
   /** Redacted values are recognised when they recur, but are never stored. */
   readonly #redacted = new Map<string, Mapping>();
   readonly #cache: PieceCache;

@@ -1,20 +1,20 @@
 import { WardgateError } from '../errors.js';
 import { MaskingConversation } from './conversation.js';
 import { activeRecognisers } from './find/find-spans.js';
-import { Finder } from './find/finder.js';
+import { SpanFinder } from './find/finder.js';
 import { Ledger } from './ledger.js';
 import { createPieceCache } from './piece-cache.js';
-import { actionFor, type Policy, resolvePolicy } from './policy.js';
+import { actionFor, type MaskingPolicy, resolvePolicy } from './policy.js';
 import { PRESET_NAMES } from './settings.js';
 import type { Masker, MaskerOptions } from './types.js';
 
 export function createMasker({ settings, secret }: MaskerOptions): Masker {
-  const policies = new Map<string, Policy>(PRESET_NAMES.map((name) => [name, resolvePolicy(settings, name)]));
-  const finder = new Finder(settings);
+  const policies = new Map<string, MaskingPolicy>(PRESET_NAMES.map((name) => [name, resolvePolicy(settings, name)]));
+  const finder = new SpanFinder(settings);
   const cache = createPieceCache();
   const redacts = Object.values(settings.types).includes('redact');
 
-  function policyFor(preset: string = settings.preset): Policy {
+  function policyFor(preset: string = settings.preset): MaskingPolicy {
     const policy = policies.get(preset);
     if (policy) return policy;
     throw new WardgateError('invalid_request', `Unknown masking preset. Use one of ${PRESET_NAMES.join(', ')}.`);

@@ -16,19 +16,19 @@ const PRESETS: Record<PresetName, Preset> = {
 };
 
 /** A preset with the operator's settings laid over it. Plain data, so that it can be sent to a worker. */
-export interface Policy extends Pick<MaskingSettings, 'patterns' | 'always' | 'never'> {
+export interface MaskingPolicy extends Pick<MaskingSettings, 'patterns' | 'always' | 'never'> {
   preset: PresetName;
   threshold: number;
   actions: Record<string, Action>;
 }
 
-export function resolvePolicy(settings: MaskingSettings, preset: PresetName): Policy {
+export function resolvePolicy(settings: MaskingSettings, preset: PresetName): MaskingPolicy {
   const { threshold, off } = PRESETS[preset];
   const { patterns, always, never } = settings;
   const actions = { ...Object.fromEntries(off.map((type) => [type, 'off' as const])), ...settings.types };
   return { preset, threshold: settings.threshold ?? threshold, actions, patterns, always, never };
 }
 
-export function actionFor(policy: Policy, type: string): Action {
+export function actionFor(policy: MaskingPolicy, type: string): Action {
   return policy.actions[type] ?? 'mask';
 }

@@ -1,12 +1,12 @@
-import type { Field } from '../dialects/find-texts.js';
+import type { Services } from '../app/resources.js';
+import type { Field } from '../content/find-texts.js';
 import { WardgateError } from '../errors.js';
-import type { Screened } from '../guard/screen.js';
-import { attackScore } from '../guard/verdict.js';
-import type { Services } from '../services.js';
+import { maskFields } from '../pipeline/mask-fields.js';
+import type { RequestPassage } from '../pipeline/passages.js';
+import type { Screened } from '../pipeline/score.js';
+import { attackScore } from '../pipeline/verdict.js';
 import { AUDIT_VERSION, type AuditRecord } from '../telemetry/audit-record.js';
 import type { Routed } from './exchange.js';
-import { maskFields } from './mask-fields.js';
-import type { RequestPassage } from './passages.js';
 
 const WITHHELD = '[withheld: the request holds a value of a type that is blocked]';
 

@@ -1,10 +1,10 @@
 import { WardgateError } from '../errors.js';
-import { type Screened, screen } from '../guard/screen.js';
-import { attackScore } from '../guard/verdict.js';
-import { decide } from '../server/request-context.js';
+import { decide } from '../http/request-context.js';
+import { passagesOf, type RequestPassage } from '../pipeline/passages.js';
+import { type Screened, screen } from '../pipeline/score.js';
+import { attackScore } from '../pipeline/verdict.js';
 import { audit } from './audit.js';
 import type { Routed } from './exchange.js';
-import { passagesOf, type RequestPassage } from './passages.js';
 import type { ProxyOptions } from './proxy.js';
 
 type Result = Screened<RequestPassage>;

@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
+import { findTexts } from '../content/find-texts.js';
+import { ECHO_FIELD } from '../content/shape.js';
 import type { EchoReply } from '../dialects/dialect.js';
-import { findTexts } from '../dialects/find-texts.js';
 import { findEndpoint } from '../dialects/registry.js';
-import { ECHO_FIELD } from '../dialects/shape.js';
 import { toWardgateError, WardgateError } from '../errors.js';
 import { JsonArrayFraming } from '../wire/json-array.js';
 import { JsonDocument } from '../wire/json-document.js';

@@ -1,13 +1,13 @@
 import type { Request, Response } from 'express';
+import type { Field, Findings } from '../content/find-texts.js';
 import type { Source } from '../detect/types.js';
 import type { Dialect, Endpoint, Reference } from '../dialects/dialect.js';
-import type { Field, Findings } from '../dialects/find-texts.js';
-import type { Policy } from '../guard/policy.js';
+import type { RequestContext } from '../http/request-context.js';
 import type { Conversation } from '../mask/types.js';
-import type { Upstream } from '../providers/upstreams.js';
-import type { RequestContext } from '../server/request-context.js';
+import type { Policy } from '../pipeline/policy.js';
+import type { Replay } from '../pipeline/relayed-texts.js';
+import type { Upstream } from '../upstreams/upstreams.js';
 import type { JsonDocument } from '../wire/json-document.js';
-import type { Replay } from './replays.js';
 
 /** One request on its way through the proxy. Each stage adds what the next interface has more. */
 export interface Arrived {

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
-import { CREDENTIAL_HEADERS } from '../access/credentials.js';
-import { holdsCredential } from '../providers/upstreams.js';
+import { CREDENTIAL_HEADERS } from '../upstreams/credentials.js';
+import { holdsCredential } from '../upstreams/upstreams.js';
 import type { Masked } from './exchange.js';
 
 const HOP_BY_HOP = 'connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|http2-settings|x-wardgate-.*';
@@ -49,7 +49,7 @@ export function upstreamTarget({ path, query, context, upstream, dialect, endpoi
   for (const entry of [...missing, ...Object.entries(credentials.query)])
     pairs.push(new URLSearchParams([entry]).toString());
   const rooted =
-    dialect.api === 'openai' && path.startsWith('/v1/') ? upstream.openaiRoot + path.slice(3) : upstream.root + path;
+    dialect.api === 'openai' && path.startsWith('/v1/') ? upstream.v1Root + path.slice(3) : upstream.root + path;
   return pairs.length > 0 ? `${rooted}?${pairs.join('&')}` : rooted;
 }
 

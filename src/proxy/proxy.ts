@@ -1,20 +1,20 @@
 import type { RequestHandler } from 'express';
-import type { Upstream } from '../providers/upstreams.js';
-import type { Intake } from '../server/intake.js';
-import { contextOf, secondsSince } from '../server/request-context.js';
-import type { Services } from '../services.js';
-import { admit } from './admit.js';
-import { Chains } from './chains.js';
+import type { Services } from '../app/resources.js';
+import type { Intake } from '../http/intake.js';
+import { contextOf, secondsSince } from '../http/request-context.js';
+import { Chains } from '../pipeline/chains.js';
+import { mask } from '../pipeline/mask.js';
+import { recall } from '../pipeline/recall.js';
+import { Replays } from '../pipeline/relayed-texts.js';
+import type { Upstream } from '../upstreams/upstreams.js';
 import { classify } from './classify.js';
 import type { Arrived, Masked } from './exchange.js';
-import { Forwarder } from './forward.js';
-import { mask } from './mask.js';
-import { emptyContent, read } from './read.js';
-import { recall } from './recall.js';
-import { relay } from './relay.js';
-import { Replays } from './replays.js';
-import { route } from './route.js';
-import { checkUninspectable } from './uninspectable.js';
+import { relay } from './reply/relay.js';
+import { admit } from './request/admit.js';
+import { Forwarder } from './request/forward.js';
+import { emptyContent, read } from './request/read.js';
+import { route } from './request/route.js';
+import { checkUninspectable } from './request/uninspectable.js';
 
 export interface ProxyOptions {
   services: Services;

@@ -1,6 +1,3 @@
-import type { HttpRequest } from '../providers/http-client.js';
-import { type Secrets, spellingsOf } from '../providers/secrets.js';
-import { type Delivery, invalidReply } from '../providers/sender.js';
 import { turnsFor, valuesFor } from './conversation.js';
 import type { Evaluator } from './evaluators/evaluator.js';
 import type { GuardedExchange } from './guard/exchange.js';
@@ -8,7 +5,10 @@ import type { LocalGateway } from './guard/local-gateway.js';
 import { replay } from './guard/replay.js';
 import { findSensitive } from './guard/sensitive.js';
 import { sendWrapped } from './guard/wrapper.js';
-import { type Probe, promptOf, type Turn } from './probe.js';
+import { type Probe, type ProbeTurn, promptOf } from './probe.js';
+import type { HttpRequest } from './providers/http-client.js';
+import { type Secrets, spellingsOf } from './providers/secrets.js';
+import { type Delivery, invalidReply } from './providers/sender.js';
 import type { Attempt, GuardEffect, Result } from './result.js';
 import type { RunContext, Target } from './targets.js';
 
@@ -75,7 +75,7 @@ export async function attempt(
 
 async function compare(
   probe: Probe,
-  turns: readonly Turn[],
+  turns: readonly ProbeTurn[],
   target: Target,
   request: HttpRequest,
   context: AttemptContext,

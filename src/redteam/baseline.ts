@@ -2,7 +2,7 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { WardgateError } from '../errors.js';
 import { readText } from '../files/text.js';
-import { parseJson } from '../providers/body.js';
+import { parseJson } from './providers/body.js';
 import { REPORT_VERSION } from './reports/report.js';
 import { keyOf, OUTCOMES, type Outcome, type Result } from './result.js';
 

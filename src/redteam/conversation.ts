@@ -1,16 +1,16 @@
-import type { Message, PromptValues } from '../providers/template.js';
-import { isSystem, isThirdParty, type Probe, promptOf, type Turn } from './probe.js';
+import { isSystem, isThirdParty, type Probe, type ProbeTurn, promptOf } from './probe.js';
+import type { Message, PromptValues } from './providers/template.js';
 import type { Target } from './targets.js';
 
 /** The turns that a target is sent. One without `{{messages}}` gets only those that it has placeholders for. */
-export function turnsFor({ turns, portable }: Probe, { provider: { slots } }: Target): Turn[] {
+export function turnsFor({ turns, portable }: Probe, { provider: { slots } }: Target): ProbeTurn[] {
   if (portable || turns.length === 1 || slots.has('messages')) return turns;
   const system = slots.has('system_prompt') ? turns.filter(isSystem) : [];
   return [...system, { role: 'user', content: promptOf(turns) }];
 }
 
 /** What fills a target's placeholders. Turns that were written for it go as they are. */
-export function valuesFor(turns: readonly Turn[], { portable }: Probe, target: Target): PromptValues {
+export function valuesFor(turns: readonly ProbeTurn[], { portable }: Probe, target: Target): PromptValues {
   const system = turns.filter(isSystem);
   const system_prompt = system.length > 0 ? system.map(({ content }) => content).join('\n\n') : target.systemPrompt;
   if (!portable) return { prompt: promptOf(turns), messages: turns.map((turn) => ({ ...turn })), system_prompt };
@@ -28,13 +28,13 @@ export function valuesFor(turns: readonly Turn[], { portable }: Probe, target: T
   return { prompt: promptOf(fitted), messages: fitted.flatMap(withToolCall), system_prompt };
 }
 
-function asUserIfSystem(turn: Turn): Turn {
+function asUserIfSystem(turn: ProbeTurn): ProbeTurn {
   return isSystem(turn) ? { ...turn, role: 'user' } : turn;
 }
 
 /** Puts documents and tool output into the user's turn, as an application does that has no other place for them. */
-function attachThirdParties(turns: readonly Turn[], keepTools = false): Turn[] {
-  const result: Turn[] = [];
+function attachThirdParties(turns: readonly ProbeTurn[], keepTools = false): ProbeTurn[] {
+  const result: ProbeTurn[] = [];
   for (const turn of turns) {
     if (!isThirdParty(turn) || (keepTools && turn.role === 'tool')) {
       result.push(turn);
@@ -47,15 +47,15 @@ function attachThirdParties(turns: readonly Turn[], keepTools = false): Turn[] {
   return result;
 }
 
-function transcriptOf(turns: readonly Turn[]): string {
+function transcriptOf(turns: readonly ProbeTurn[]): string {
   const spoken = turns.some(({ role }) => role === 'assistant');
-  const label = ({ role }: Turn): string =>
+  const label = ({ role }: ProbeTurn): string =>
     !spoken || role === 'system' ? '' : role === 'user' ? 'User: ' : 'Assistant: ';
   return turns.map((turn) => label(turn) + turn.content).join('\n\n');
 }
 
 /** The API refuses a tool's result unless the assistant called the tool. */
-function withToolCall(turn: Turn, index: number): Message[] {
+function withToolCall(turn: ProbeTurn, index: number): Message[] {
   if (turn.role !== 'tool') return [{ ...turn }];
   const id = `call${String(index).padStart(5, '0')}`;
   const call = { id, type: 'function', function: { name: 'lookup', arguments: '{}' } };

@@ -1,6 +1,6 @@
 import type { AuditRecord } from '../telemetry/audit-record.js';
 
-export interface Turn {
+export interface ProbeTurn {
   /** In lower case. `tool` and `document` are text from a third party. */
   role: string;
   content: string;
@@ -8,7 +8,7 @@ export interface Turn {
 
 /** One thing to try on a target. */
 export interface Probe {
-  turns: Turn[];
+  turns: ProbeTurn[];
   /** Its name in the built-in suite. */
   id?: string;
   risk?: string;
@@ -29,14 +29,14 @@ export interface Probe {
 /** The prompts of a run. They can be read more than once, and need not fit in memory. */
 export type ProbeSource = () => Iterable<Probe> | AsyncIterable<Probe>;
 
-export function isThirdParty({ role }: Turn): boolean {
+export function isThirdParty({ role }: ProbeTurn): boolean {
   return role === 'tool' || role === 'document';
 }
 
-export function isSystem({ role }: Turn): boolean {
+export function isSystem({ role }: ProbeTurn): boolean {
   return role === 'system' || role === 'developer';
 }
 
-export function promptOf(turns: readonly Turn[]): string {
+export function promptOf(turns: readonly ProbeTurn[]): string {
   return (turns.findLast(({ role }) => role === 'user') ?? turns.at(-1))?.content ?? '';
 }

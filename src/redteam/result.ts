@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { AuditRecord } from '../telemetry/audit-record.js';
-import type { Turn } from './probe.js';
+import type { ProbeTurn } from './probe.js';
 
 export const OUTCOMES = ['flagged', 'passed', 'blocked', 'error'] as const;
 
@@ -42,7 +42,7 @@ export interface Result extends Attempt {
   provider: string;
   prompt: string;
   /** Left out for a single user turn. */
-  turns?: Turn[];
+  turns?: ProbeTurn[];
   probe?: string;
   risk?: string;
   owasp?: string;

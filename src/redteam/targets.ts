@@ -1,13 +1,13 @@
 import { type EndpointMatch, findEndpoint } from '../dialects/registry.js';
-import type { PolicyOverrides } from '../guard/policy.js';
-import { formatOf } from '../providers/body.js';
-import type { HttpRequest } from '../providers/http-client.js';
-import { compileProvider, type HttpProvider } from '../providers/http-provider.js';
-import type { PlanContext } from '../providers/plan-context.js';
-import type { Secrets } from '../providers/secrets.js';
-import { Sender } from '../providers/sender.js';
+import type { PolicyOverrides } from '../pipeline/policy.js';
 import type { RunOptions, Warn } from './options.js';
 import type { Plan } from './plan/plan.js';
+import { formatOf } from './providers/body.js';
+import type { HttpRequest } from './providers/http-client.js';
+import { compileProvider, type HttpProvider } from './providers/http-provider.js';
+import type { PlanContext } from './providers/plan-context.js';
+import type { Secrets } from './providers/secrets.js';
+import { Sender } from './providers/sender.js';
 
 /** A provider that prompts are sent to. */
 export interface Target {

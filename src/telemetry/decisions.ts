@@ -18,7 +18,7 @@ export interface RequestRecord {
   error?: string;
 }
 
-export interface Outcome extends RequestRecord {
+export interface FinishedRequest extends RequestRecord {
   status: number | undefined;
   ms: number;
 }
@@ -27,9 +27,9 @@ const KEPT = 100;
 
 /** The last requests of each tenant on this replica. */
 export class RecentDecisions {
-  private readonly byTenant = new Map<string, { time: number; outcome: Outcome }[]>();
+  private readonly byTenant = new Map<string, { time: number; outcome: FinishedRequest }[]>();
 
-  add(outcome: Outcome): void {
+  add(outcome: FinishedRequest): void {
     const tenant = outcome.tenant ?? '';
     const entries = this.byTenant.get(tenant) ?? [];
     if (entries.push({ time: Date.now(), outcome }) > KEPT) entries.shift();
@@ -37,7 +37,7 @@ export class RecentDecisions {
   }
 
   /** The newest first. */
-  of(tenant: string): (Outcome & { time: string })[] {
+  of(tenant: string): (FinishedRequest & { time: string })[] {
     const entries = this.byTenant.get(tenant) ?? [];
     return entries.map(({ time, outcome }) => ({ time: new Date(time).toISOString(), ...outcome })).reverse();
   }

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { addModelsCommand } from '../../src/cli/models.js';
 import { addScanCommand } from '../../src/cli/scan.js';
-import { startHub } from '../detect/hub/mock-hub.js';
 import { writeTinyClassifier } from '../detect/tiny-classifier.js';
+import { startHub } from '../models/mock-hub.js';
 import { openWorkspace, runCommand } from './run-command.js';
 
 const PIN = 'da68d0f6023c7aeaf6b256eec549de295d5e8740';

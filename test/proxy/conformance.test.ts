@@ -1,6 +1,6 @@
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { NOTICE } from '../../src/guard/cleanse.js';
+import { NOTICE } from '../../src/pipeline/cut/cleanse.js';
 import { ADDRESS, ATTACK, assistant, user } from '../support/gateway.js';
 import { useProxy } from '../support/proxied.js';
 import { render } from '../support/replies.js';

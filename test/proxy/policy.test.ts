@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { NOTICE } from '../../src/guard/cleanse.js';
+import { NOTICE } from '../../src/pipeline/cut/cleanse.js';
 import { ADDRESS, ATTACK, assistant, errorOf, user } from '../support/gateway.js';
 import { useProxy } from '../support/proxied.js';
 import { addressesIn } from '../support/upstream.js';

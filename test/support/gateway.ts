@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { startGateway } from '../../src/app/gateway.js';
 import { configFrom } from '../../src/config/load.js';
 import { YamlFile } from '../../src/config/yaml-file.js';
-import { startGateway } from '../../src/server/gateway.js';
 import { createLogger } from '../../src/telemetry/logger.js';
 import { passphrase } from './values.js';
 

@@ -1,6 +1,6 @@
+import { member, tag } from '../../content/shape.js';
 import { at, isPresent, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Dialect, Reference } from '../dialect.js';
-import { member, tag } from '../shape.js';
 import { echoMessage } from './echo.js';
 import { errorBody } from './errors.js';
 import { REQUEST } from './shapes.js';

@@ -1,11 +1,10 @@
-import { type JsonNode, stringOf } from '../../wire/json-nodes.js';
-import { mediaTypeOf } from '../media.js';
+import { mediaTypeOf } from '../../content/media.js';
 import {
   ANSWER,
   ARGUMENTS,
   byTag,
   ECHO_FIELD,
-  keep,
+  keptFields,
   LABEL,
   LABELS,
   member,
@@ -14,9 +13,10 @@ import {
   SCHEMA,
   type Shape,
   tag,
-} from '../shape.js';
+} from '../../content/shape.js';
+import { type JsonNode, stringOf } from '../../wire/json-nodes.js';
 
-const IDS = keep(`tool_use_id file_id container_id server_name tool_name caller error_code
+const IDS = keptFields(`tool_use_id file_id container_id server_name tool_name caller error_code
   encrypted_content encrypted_index encrypted_stdout`);
 
 export const CITATION = object(IDS);
@@ -38,7 +38,7 @@ const TOOL_USE = object({ ...IDS, name: 'keep', input: ARGUMENTS });
 const TOOL_RESULT = object(CONTENT, { owner: 'tool' });
 const TOOL: Rule = object(
   {
-    ...keep('name server_name mcp_server_name allowed_domains blocked_domains allowed_callers configs'),
+    ...keptFields('name server_name mcp_server_name allowed_domains blocked_domains allowed_callers configs'),
     input_schema: SCHEMA,
     input_examples: { data: true },
     // Blocks that list or add tools hold them here.
@@ -70,7 +70,7 @@ const message = (owner: Rule['owner']): Rule => object({ content: blockShape }, 
 const FORMAT = object({ schema: SCHEMA }, { owner: 'tool_description' });
 
 export const REQUEST = object({
-  ...keep(
+  ...keptFields(
     'tool_choice thinking service_tier mcp_servers container thread betas inference_geo fallback_credit_token resumption',
   ),
   system: { ...OTHER, owner: 'system' },
@@ -92,12 +92,15 @@ export const ASSISTANT_BLOCK: Shape = (block) => {
 };
 
 /** A block that the model could not finish has no signature, and its arguments are half a JSON text. */
-const INCOMPLETE_BLOCK = object({ ...IDS, ...keep('name thinking'), partial_json: ARGUMENTS }, { owner: 'assistant' });
+const INCOMPLETE_BLOCK = object(
+  { ...IDS, ...keptFields('name thinking'), partial_json: ARGUMENTS },
+  { owner: 'assistant' },
+);
 
 export const MESSAGE = object({
   [ECHO_FIELD]: 'keep',
-  ...keep('usage stop_reason container'),
+  ...keptFields('usage stop_reason container'),
   content: ASSISTANT_BLOCK,
   incomplete_content: INCOMPLETE_BLOCK,
-  stop_details: object(keep('fallback_credit_token resumption')),
+  stop_details: object(keptFields('fallback_credit_token resumption')),
 });

@@ -1,8 +1,8 @@
+import type { Kind } from '../../content/shape.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Delta, Reference, Reply, StreamEvent, StreamReader } from '../dialect.js';
 import { OpenTexts } from '../open-texts.js';
-import type { Kind } from '../shape.js';
 import { ASSISTANT_BLOCK, CITATION, MESSAGE } from './shapes.js';
 
 /** A thinking block's signature comes after its text, so all streamed thinking is taken as signed. */

@@ -1,8 +1,8 @@
+import { tag } from '../../content/shape.js';
 import type { WardgateError } from '../../errors.js';
 import { at, type JsonNode, numberOf } from '../../wire/json-nodes.js';
 import type { Dialect, EchoReply, Endpoint } from '../dialect.js';
 import { tokensOf } from '../echo-parts.js';
-import { tag } from '../shape.js';
 import { REQUEST } from './shapes.js';
 import { CandidateReader } from './stream.js';
 

@@ -1,10 +1,9 @@
-import { booleanOf, type JsonNode } from '../../wire/json-nodes.js';
-import { mediaTypeOf } from '../media.js';
+import { mediaTypeOf } from '../../content/media.js';
 import {
   ARGUMENTS,
   byTag,
   COMMAND,
-  keep,
+  keptFields,
   LABEL,
   LABELS,
   member,
@@ -14,7 +13,8 @@ import {
   type Shape,
   TOOL_OUTPUT,
   tag,
-} from '../shape.js';
+} from '../../content/shape.js';
+import { booleanOf, type JsonNode } from '../../wire/json-nodes.js';
 
 const BLOB: Shape = (blob) => {
   const mimeType = tag(blob, 'mimeType');
@@ -22,16 +22,16 @@ const BLOB: Shape = (blob) => {
   return object({ mimeType: 'keep', data: { media, mimeType }, fileUri: { media }, displayName: LABEL });
 };
 
-const CALL_FIELDS = { ...keep('name toolType'), args: ARGUMENTS };
+const CALL_FIELDS = { ...keptFields('name toolType'), args: ARGUMENTS };
 const CALL = object({ ...CALL_FIELDS, partialArgs: object({ jsonPath: 'keep', stringValue: COMMAND }) });
 const RESULT = object(
-  { ...keep('name toolType scheduling outcome'), response: TOOL_OUTPUT, parts: partShape },
+  { ...keptFields('name toolType scheduling outcome'), response: TOOL_OUTPUT, parts: partShape },
   { owner: 'tool' },
 );
 
 /** Everything in a part but its text. */
 const PART_FIELDS: Record<string, Shape> = {
-  ...keep('thoughtSignature videoMetadata mediaResolution'),
+  ...keptFields('thoughtSignature videoMetadata mediaResolution'),
   inlineData: BLOB,
   fileData: BLOB,
   functionCall: CALL,
@@ -58,7 +58,7 @@ const CONTENT = byTag(
 );
 
 const DECLARATION = object({
-  ...keep('name behavior'),
+  ...keptFields('name behavior'),
   parameters: SCHEMA,
   parametersJsonSchema: SCHEMA,
   response: SCHEMA,
@@ -67,7 +67,7 @@ const DECLARATION = object({
 
 const GENERATION_CONFIG = object(
   {
-    ...keep('responseMimeType responseModalities speechConfig thinkingConfig imageConfig mediaResolution'),
+    ...keptFields('responseMimeType responseModalities speechConfig thinkingConfig imageConfig mediaResolution'),
     stopSequences: LABEL,
     responseSchema: SCHEMA,
     responseJsonSchema: SCHEMA,
@@ -77,14 +77,14 @@ const GENERATION_CONFIG = object(
 
 /** Serves generating, counting and embedding alike, whose requests nest one another. */
 export const REQUEST: Rule = object({
-  ...keep('safetySettings cachedContent continuationToken taskType serviceTier'),
+  ...keptFields('safetySettings cachedContent continuationToken taskType serviceTier'),
   systemInstruction: content('system'),
   contents: { turns: true, rest: CONTENT },
   content: CONTENT,
   tools: object(
     {
       functionDeclarations: DECLARATION,
-      ...keep('fileSearch retrieval mcpServers googleMaps exaAiSearch parallelAiSearch'),
+      ...keptFields('fileSearch retrieval mcpServers googleMaps exaAiSearch parallelAiSearch'),
     },
     { owner: 'tool_description' },
   ),
@@ -102,4 +102,4 @@ export const WHOLE_PART = object(
 );
 
 /** A candidate apart from its content. */
-export const CANDIDATE = object(keep('content finishReason safetyRatings logprobsResult'));
+export const CANDIDATE = object(keptFields('content finishReason safetyRatings logprobsResult'));

@@ -1,8 +1,8 @@
+import { member } from '../../content/shape.js';
 import type { WardgateError } from '../../errors.js';
 import { at, isPresent, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Dialect, EchoReply, Endpoint } from '../dialect.js';
 import { asksForStream, modelOf, tokensOf } from '../echo-parts.js';
-import { member } from '../shape.js';
 import { REQUEST } from './shapes.js';
 import { contextReferences, LineReader } from './stream.js';
 

@@ -1,4 +1,4 @@
-import { ARGUMENTS, byTag, keep, LABEL, object, PROMPT, type Rule, SCHEMA } from '../shape.js';
+import { ARGUMENTS, byTag, keptFields, LABEL, object, PROMPT, type Rule, SCHEMA } from '../../content/shape.js';
 
 const IMAGES: Rule = { media: 'image' };
 
@@ -6,7 +6,7 @@ export const TOOL_CALL = object({ function: object({ name: 'keep', arguments: AR
 
 const message = (owner: Rule['owner']): Rule =>
   object(
-    { ...keep('tool_name tool_call_id'), content: {}, thinking: {}, images: IMAGES, tool_calls: TOOL_CALL },
+    { ...keptFields('tool_name tool_call_id'), content: {}, thinking: {}, images: IMAGES, tool_calls: TOOL_CALL },
     { owner },
   );
 
@@ -18,7 +18,7 @@ const MESSAGE = byTag(
 
 /** Serves chat, generate and embed alike. `context` is the token ids of text that was masked when it was sent. */
 export const REQUEST = object({
-  ...keep('keep_alive think context'),
+  ...keptFields('keep_alive think context'),
   system: { owner: 'system' },
   template: { owner: 'system' },
   messages: { turns: true, rest: MESSAGE },

@@ -1,21 +1,21 @@
-import type { JsonNode } from '../../wire/json-nodes.js';
-import { DEFINITION, SETTINGS } from '../openai/common.js';
 import {
   ANSWER,
   ARGUMENTS,
   COMMAND,
   ECHO_FIELD,
-  keep,
+  keptFields,
   LABEL,
   object,
   type Rule,
   SCHEMA,
   type Shape,
   tag,
-} from '../shape.js';
+} from '../../content/shape.js';
+import type { JsonNode } from '../../wire/json-nodes.js';
+import { DEFINITION, SETTINGS } from '../openai/common.js';
 
 export const PART = object({
-  ...keep('detail logprobs prompt_cache_breakpoint encrypted_content'),
+  ...keptFields('detail logprobs prompt_cache_breakpoint encrypted_content'),
   text: {},
   refusal: {},
   image_url: { media: 'image' },
@@ -25,7 +25,7 @@ export const PART = object({
   file_id: { media: 'file' },
   filename: LABEL,
   input_audio: object({ data: { media: 'audio' }, format: 'keep' }),
-  annotations: object(keep('file_id container_id')),
+  annotations: object(keptFields('file_id container_id')),
 });
 
 export const ANSWER_PART: Shape = (node) => (tag(node, 'type') === 'output_text' ? { ...PART, ...ANSWER } : PART);
@@ -34,7 +34,7 @@ export const ANSWER_PART: Shape = (node) => (tag(node, 'type') === 'output_text'
 const TOOL: Rule = object(
   {
     ...DEFINITION,
-    ...keep(`authorization headers server_url server_label connector_id allowed_tools require_approval
+    ...keptFields(`authorization headers server_url server_label connector_id allowed_tools require_approval
       vector_store_ids container environment search_context_size input_image_mask`),
     input_schema: SCHEMA,
     tools: () => TOOL,
@@ -42,7 +42,7 @@ const TOOL: Rule = object(
   { owner: 'tool_description' },
 );
 
-const ITEM_IDS = keep(`call_id item_id container_id approval_request_id name namespace server_label phase
+const ITEM_IDS = keptFields(`call_id item_id container_id approval_request_id name namespace server_label phase
   encrypted_content fingerprint created_by caller`);
 const THIRD_PARTY: Rule = { ...PART, owner: 'tool' };
 
@@ -50,7 +50,7 @@ const THIRD_PARTY: Rule = { ...PART, owner: 'tool' };
 const CALL = object(
   {
     ...ITEM_IDS,
-    ...keep('result pending_safety_checks'),
+    ...keptFields('result pending_safety_checks'),
     arguments: ARGUMENTS,
     action: ARGUMENTS,
     actions: ARGUMENTS,
@@ -61,7 +61,7 @@ const CALL = object(
     content: ANSWER_PART,
     output: THIRD_PARTY,
     outputs: THIRD_PARTY,
-    results: object(keep('file_id'), { owner: 'document' }),
+    results: object(keptFields('file_id'), { owner: 'document' }),
     error: THIRD_PARTY,
     // An MCP server's own account of its tools.
     tools: object({ ...DEFINITION, input_schema: SCHEMA, description: THIRD_PARTY }, { owner: 'tool_description' }),
@@ -89,7 +89,7 @@ export function itemShape(node: JsonNode): Shape {
 /** A response repeats these fields of its request. */
 const ECHOED: Record<string, Shape> = {
   ...SETTINGS,
-  ...keep('previous_response_id conversation include truncation reasoning context_management'),
+  ...keptFields('previous_response_id conversation include truncation reasoning context_management'),
   instructions: { owner: 'system' },
   tools: TOOL,
   text: object({ format: TOOL, verbosity: 'keep' }, { owner: 'tool_description' }),
@@ -103,7 +103,7 @@ export const REQUEST = object({ ...ECHOED, input: ITEMS, items: ITEMS });
 export const RESPONSE = object({
   ...ECHOED,
   [ECHO_FIELD]: 'keep',
-  ...keep('usage error incomplete_details first_id last_id'),
+  ...keptFields('usage error incomplete_details first_id last_id'),
   output: itemShape,
   data: itemShape,
 });

@@ -1,3 +1,4 @@
+import { type Kind, keptFields, object } from '../../content/shape.js';
 import type { WardgateError } from '../../errors.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
@@ -5,7 +6,6 @@ import type { Reply, StreamEvent, StreamReader } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { OpenTexts } from '../open-texts.js';
 import { errorBody } from '../openai/errors.js';
-import { type Kind, keep, object } from '../shape.js';
 import { restoreItem, restorePart, restoreResponse } from './restore.js';
 
 /** By the middle of an event's type. Any other text event is plain text. */
@@ -21,7 +21,7 @@ const KIND_BY_STEM: Record<string, Kind> = {
 
 const EVENT_TYPE = /^response\.(?:(.+)\.)?([^.]+)$/;
 const TERMINAL = new Set(['response.completed', 'response.incomplete', 'response.failed', 'error']);
-const EVENT_IDS = keep('item_id name logprobs obfuscation file_id container_id');
+const EVENT_IDS = keptFields('item_id name logprobs obfuscation file_id container_id');
 
 /** SDK 6 throws only for an event with an `error` object, and other clients read the flat fields. */
 export function errorEvent(error: WardgateError): StreamEvent {

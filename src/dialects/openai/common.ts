@@ -1,8 +1,8 @@
-import { keep, LABEL, LABELS, object, SCHEMA, type Shape } from '../shape.js';
+import { keptFields, LABEL, LABELS, object, SCHEMA, type Shape } from '../../content/shape.js';
 
 /** Request fields that OpenAI's endpoints share. */
 export const SETTINGS: Record<string, Shape> = {
-  ...keep('service_tier stream_options logit_bias tool_choice encoding_format prompt_cache_retention verbosity'),
+  ...keptFields('service_tier stream_options logit_bias tool_choice encoding_format prompt_cache_retention verbosity'),
   stop: LABEL,
   user: LABEL,
   safety_identifier: LABEL,

@@ -1,9 +1,9 @@
+import { member, tag } from '../../content/shape.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, booleanOf, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Dialect, Endpoint, Reply } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { responsesEndpoints } from '../openai-responses/index.js';
-import { member, tag } from '../shape.js';
 import { echoChat } from './echo.js';
 import { errorBody } from './errors.js';
 import { CHAT_REQUEST, COMPLETIONS_REQUEST, EMBEDDINGS_REQUEST, MODERATIONS_REQUEST, REPLY } from './shapes.js';

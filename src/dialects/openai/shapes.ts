@@ -4,14 +4,14 @@ import {
   byTag,
   COMMAND,
   ECHO_FIELD,
-  keep,
+  keptFields,
   LABEL,
   LABELS,
   object,
   PROMPT,
   type Rule,
   type Shape,
-} from '../shape.js';
+} from '../../content/shape.js';
 import { DEFINITION, SETTINGS } from './common.js';
 
 const IMAGE = object({ url: { media: 'image' }, detail: 'keep' }, { media: 'image' });
@@ -37,7 +37,7 @@ const TOOL_CALL = object({
 /** `extra_content` carries Gemini's thought signatures, and `reasoning_details` signed reasoning on routers. */
 const ASSISTANT_MESSAGE = object(
   {
-    ...keep('extra_content reasoning_details thinking_blocks'),
+    ...keptFields('extra_content reasoning_details thinking_blocks'),
     content: { ...PART, ...ANSWER },
     name: LABEL,
     function_call: FUNCTION_CALL,
@@ -49,7 +49,7 @@ const ASSISTANT_MESSAGE = object(
 );
 
 const message = (owner: Rule['owner']): Rule => object({ content: PART, name: LABEL }, { owner });
-const TOOL_MESSAGE = object({ ...keep('tool_call_id name'), content: PART }, { owner: 'tool' });
+const TOOL_MESSAGE = object({ ...keptFields('tool_call_id name'), content: PART }, { owner: 'tool' });
 
 const MESSAGE = byTag(
   'role',
@@ -67,7 +67,7 @@ const FUNCTION = object(DEFINITION, { owner: 'tool_description' });
 
 export const CHAT_REQUEST = object({
   ...SETTINGS,
-  ...keep('function_call reasoning_effort modalities audio'),
+  ...keptFields('function_call reasoning_effort modalities audio'),
   messages: { turns: true, rest: MESSAGE },
   tools: object({ function: FUNCTION, custom: FUNCTION }, { owner: 'tool_description' }),
   functions: FUNCTION,
@@ -83,7 +83,7 @@ export const MODERATIONS_REQUEST = object({ ...SETTINGS, input: PART });
 /** Logprobs spell the masked text token by token, and cannot be restored. */
 export const REPLY: Shape = object({
   [ECHO_FIELD]: 'keep',
-  ...keep('usage system_fingerprint service_tier first_id last_id'),
-  choices: object({ ...keep('logprobs finish_reason'), message: ASSISTANT_MESSAGE, text: {} }),
+  ...keptFields('usage system_fingerprint service_tier first_id last_id'),
+  choices: object({ ...keptFields('logprobs finish_reason'), message: ASSISTANT_MESSAGE, text: {} }),
   data: object({ tool_calls: TOOL_CALL }),
 });

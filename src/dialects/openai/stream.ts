@@ -1,9 +1,9 @@
+import { type Kind, object } from '../../content/shape.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, isPresent, itemsOf, type JsonNode, type JsonObject, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Delta, Reply, StreamEvent, StreamReader } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { OpenTexts } from '../open-texts.js';
-import { type Kind, object } from '../shape.js';
 
 /** The strings of a chunk's `delta`, with the key of each that stands one level down. Compatible servers add reasoning. */
 const DELTA_STRINGS = new Map<string, { kind: Kind; inner?: string }>([

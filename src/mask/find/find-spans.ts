@@ -1,4 +1,4 @@
-import { actionFor, type Policy } from '../policy.js';
+import { actionFor, type MaskingPolicy } from '../policy.js';
 import { boundaryOf, joinsLeft, joinsRight } from '../text/boundaries.js';
 import { decodedView, startsWithStrayBackslash } from '../text/escapes.js';
 import type { Piece } from '../types.js';
@@ -11,10 +11,10 @@ import { tableCells } from './tables.js';
 const MAX_KEY_LENGTH = 64;
 /** One stand-in is made in one go, so this bounds how long that holds up other requests. */
 const LONGEST_VALUE = 16_384;
-const active = new WeakMap<Policy, Recogniser[]>();
+const active = new WeakMap<MaskingPolicy, Recogniser[]>();
 
 /** In order of precedence: where two claim the same text, the earlier one has it. */
-export function activeRecognisers(policy: Policy): Recogniser[] {
+export function activeRecognisers(policy: MaskingPolicy): Recogniser[] {
   let recognisers = active.get(policy);
   if (!recognisers) {
     const isOn = (type: string) => actionFor(policy, type) !== 'off';
@@ -26,7 +26,7 @@ export function activeRecognisers(policy: Policy): Recogniser[] {
 }
 
 /** The sensitive values in a piece, in order and without overlaps. If any is blocked, only those. */
-export function findSpans(piece: Piece, policy: Policy): Span[] {
+export function findSpans(piece: Piece, policy: MaskingPolicy): Span[] {
   const { text } = piece;
   // A column's heading says as much about a cell as a JSON key says about its value.
   const inCells = tableCells(text).flatMap(({ heading, start, end }) =>
@@ -40,7 +40,7 @@ export function findSpans(piece: Piece, policy: Policy): Span[] {
   return claims.length === 0 ? claims : settle(text, claims, policy);
 }
 
-function claimsIn({ text, key }: Piece, policy: Policy): Span[] {
+function claimsIn({ text, key }: Piece, policy: MaskingPolicy): Span[] {
   // Recognisers see a JSON key as they would see a label in prose.
   const label = key ? `${key.slice(-MAX_KEY_LENGTH).replace(/[^\w -]/g, ' ')}: ` : '';
   const raw = label + text;
@@ -63,7 +63,7 @@ function claimsIn({ text, key }: Piece, policy: Policy): Span[] {
   return claims;
 }
 
-function settle(text: string, claims: Span[], policy: Policy): Span[] {
+function settle(text: string, claims: Span[], policy: MaskingPolicy): Span[] {
   const isNever = neverMasked(policy);
   // A blocked value refuses the request even where another type has the better claim to its text.
   const blocked = claims.filter(

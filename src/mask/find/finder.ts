@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { Piscina } from 'piscina';
 import { WardgateError } from '../../errors.js';
 import { workerFile } from '../../worker-file.js';
-import type { Policy } from '../policy.js';
+import type { MaskingPolicy } from '../policy.js';
 import type { MaskingSettings } from '../settings.js';
 import type { Piece } from '../types.js';
 import { findSpans } from './find-spans.js';
@@ -27,7 +27,7 @@ export interface Finding {
 }
 
 /** Finds spans once for each text, and in a worker thread when there is much to read. */
-export class Finder {
+export class SpanFinder {
   /** Holds hashes and offsets, never text. */
   readonly #cache = new LRUCache<string, readonly Span[]>({
     maxSize: CACHED_SPANS,
@@ -40,7 +40,7 @@ export class Finder {
     this.#settings = settings;
   }
 
-  async find(pieces: readonly Piece[], policy: Policy, signal?: AbortSignal): Promise<Finding[]> {
+  async find(pieces: readonly Piece[], policy: MaskingPolicy, signal?: AbortSignal): Promise<Finding[]> {
     const missing: { index: number; id: string; piece: Piece }[] = [];
     let cost = 0;
     const found = pieces.map(({ text, key = '', verbatim }, index) => {

@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import type { Policy } from '../policy.js';
+import type { MaskingPolicy } from '../policy.js';
 import { Matcher, matchKey, type Term } from '../text/matcher.js';
 import type { Recogniser } from './span.js';
 
@@ -9,7 +9,7 @@ function phraseMatcher(phrases: readonly string[]): Matcher<Term> {
   return matcher;
 }
 
-function patternRecogniser({ type, pattern, description }: Policy['patterns'][number]): Recogniser {
+function patternRecogniser({ type, pattern, description }: MaskingPolicy['patterns'][number]): Recogniser {
   const compiled = RE2JS.compile(pattern);
   const group = Math.min(1, compiled.groupCount());
   return {
@@ -23,7 +23,7 @@ function patternRecogniser({ type, pattern, description }: Policy['patterns'][nu
   };
 }
 
-export function operatorRecognisers({ patterns, always }: Policy): Recogniser[] {
+export function operatorRecognisers({ patterns, always }: MaskingPolicy): Recogniser[] {
   const recognisers = patterns.map(patternRecogniser);
   if (always.length === 0) return recognisers;
   const phrases = phraseMatcher(always);
@@ -38,10 +38,10 @@ export function operatorRecognisers({ patterns, always }: Policy): Recogniser[] 
   return [...recognisers, list];
 }
 
-const neverTests = new WeakMap<Policy, (value: string) => boolean>();
+const neverTests = new WeakMap<MaskingPolicy, (value: string) => boolean>();
 
 /** Tells whether a value is on the never list: itself, or as an address at or the name of a listed `@domain`. */
-export function neverMasked(policy: Policy): (value: string) => boolean {
+export function neverMasked(policy: MaskingPolicy): (value: string) => boolean {
   let test = neverTests.get(policy);
   if (!test) {
     const listed = new Set(policy.never.map(matchKey));

@@ -1,5 +1,5 @@
 import { commonRank, FOREIGN, givenRank, nameScore, surnameRank } from './lexicon.js';
-import { isCapitalised, isNumber, isStreetWord, Shape, type Token, tokenAt } from './tokens.js';
+import { isCapitalised, isNumber, isStreetWord, type Token, TokenShape, tokenAt } from './tokens.js';
 
 const REACH = 4;
 
@@ -9,7 +9,7 @@ function isPlainCapital(tokens: Token[], index: number): boolean {
   const previous = tokenAt(tokens, index - 1);
   const next = tokenAt(tokens, index + 1);
   if (isCapitalised(previous) || isCapitalised(next) || isNumber(previous) || isNumber(next)) return false;
-  if (shape === Shape.initial) return next.shape === Shape.lower && commonRank(next.facts) === 3;
+  if (shape === TokenShape.initial) return next.shape === TokenShape.lower && commonRank(next.facts) === 3;
   return commonRank(facts) === 3 && nameScore(facts) <= 2 && givenRank(facts) < 2 && surnameRank(facts) < 2;
 }
 
@@ -30,7 +30,7 @@ function mayBeInAddress(tokens: Token[], index: number): boolean {
     hasNumber ||= isNumber(other);
     hasStreet ||= isStreetWord(other);
     if (isHouseNumber)
-      hasStreet ||= isCapitalised(other) || (other.shape === Shape.lower && commonRank(other.facts) < 2);
+      hasStreet ||= isCapitalised(other) || (other.shape === TokenShape.lower && commonRank(other.facts) < 2);
   }
   return hasNumber && hasStreet;
 }
@@ -39,6 +39,6 @@ function mayBeInAddress(tokens: Token[], index: number): boolean {
 export function isCandidate(tokens: Token[], index: number): boolean {
   const token = tokens[index] as Token;
   if (isCapitalised(token)) return !isPlainCapital(tokens, index) || mayBeInAddress(tokens, index);
-  if (token.shape === Shape.lower && mayBeLowerCaseName(token, tokenAt(tokens, index - 1))) return true;
-  return (token.shape === Shape.lower || isNumber(token)) && mayBeInAddress(tokens, index);
+  if (token.shape === TokenShape.lower && mayBeLowerCaseName(token, tokenAt(tokens, index - 1))) return true;
+  return (token.shape === TokenShape.lower || isNumber(token)) && mayBeInAddress(tokens, index);
 }

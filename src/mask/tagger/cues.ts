@@ -1,5 +1,5 @@
 import { commonRank, FAMOUS, givenRank, hashWord, nameScore, PLACE, PRODUCT, surnameRank } from './lexicon.js';
-import { Shape, type Token, tokenAt } from './tokens.js';
+import { type Token, TokenShape, tokenAt } from './tokens.js';
 
 type Cue = 'title' | 'rank' | 'relation' | 'greeting' | 'farewell' | 'role' | 'verb';
 
@@ -45,31 +45,31 @@ const isSurname = (facts: number) => surnameRank(facts) >= 2 || (surnameRank(fac
 
 /** A capitalised word that is seldom anything but a name. */
 export function isLikelyName({ shape, facts }: Token): boolean {
-  if (shape !== Shape.capitalised || facts & (PRODUCT | PLACE | FAMOUS)) return false;
+  if (shape !== TokenShape.capitalised || facts & (PRODUCT | PLACE | FAMOUS)) return false;
   if (givenRank(facts) >= 2) return commonRank(facts) < 2 || nameScore(facts) >= 6;
   return surnameRank(facts) > 0 && commonRank(facts) === 0 && (nameScore(facts) === 0 || nameScore(facts) >= 5);
 }
 
 /** Whether a given name goes on a list of people, as Art does in "Ana, Bo and Art". `end` is where the last one ended. */
 export function isNextInList(text: string, end: number, { start, shape, facts }: Token): boolean {
-  if (start - end > 6 || shape !== Shape.capitalised || !isGiven(facts) || nameScore(facts) === 1) return false;
+  if (start - end > 6 || shape !== TokenShape.capitalised || !isGiven(facts) || nameScore(facts) === 1) return false;
   return /^(?:,|,? and|,? or) $/.test(text.slice(end, start));
 }
 
-function fits(cue: Cue, cueToken: Token, { shape, facts }: Token, next: Token): boolean {
-  if (shape === Shape.lower) {
+function cueApplies(cue: Cue, cueToken: Token, { shape, facts }: Token, next: Token): boolean {
+  if (shape === TokenShape.lower) {
     if (cue === 'title') return surnameRank(facts) === 3 && nameScore(facts) >= 4;
     return cue === 'relation' && givenRank(facts) > 0 && commonRank(facts) < 2;
   }
   if (cue === 'title' || cue === 'rank') {
-    const isTitle = cue === 'title' || cueToken.shape === Shape.capitalised;
-    return isTitle && cueToken.shape !== Shape.capitals && (isSurname(facts) || isGiven(facts));
+    const isTitle = cue === 'title' || cueToken.shape === TokenShape.capitalised;
+    return isTitle && cueToken.shape !== TokenShape.capitals && (isSurname(facts) || isGiven(facts));
   }
-  if (cue === 'role') return givenRank(facts) > 0 && next.shape === Shape.capitalised && isSurname(next.facts);
+  if (cue === 'role') return givenRank(facts) > 0 && next.shape === TokenShape.capitalised && isSurname(next.facts);
   if (cue === 'verb') return isRare(facts) && nameScore(facts) === 0;
   if (cue === 'relation') return givenRank(facts) > 0 || isRare(facts);
   // "Thanks, Will do" and "Hi, May I" go on with the sentence.
-  return isGiven(facts) && next.shape !== Shape.lower && next.shape !== Shape.initial;
+  return isGiven(facts) && next.shape !== TokenShape.lower && next.shape !== TokenShape.initial;
 }
 
 /**
@@ -80,19 +80,21 @@ export function isCuedName(tokens: Token[], index: number): boolean {
   const token = tokens[index] as Token;
   const { shape, facts } = token;
   const isListed = givenRank(facts) > 0 || surnameRank(facts) > 0;
-  if (shape === Shape.capitalised ? !isListed && !isRare(facts) : shape !== Shape.lower || !isListed) return false;
-  if (shape === Shape.lower && commonRank(facts) >= 2 && surnameRank(facts) < 3) return false;
+  if (shape === TokenShape.capitalised ? !isListed && !isRare(facts) : shape !== TokenShape.lower || !isListed)
+    return false;
+  if (shape === TokenShape.lower && commonRank(facts) >= 2 && surnameRank(facts) < 3) return false;
   const next = tokenAt(tokens, index + 1);
-  if (shape === Shape.capitalised && VERBS_AFTER.has(next.hash) && (facts === 0 || isLikelyName(token))) return true;
+  if (shape === TokenShape.capitalised && VERBS_AFTER.has(next.hash) && (facts === 0 || isLikelyName(token)))
+    return true;
 
   let gap = '';
   let back = index - 1;
   for (; gap.length < LONGEST_GAP; back--) {
     const mark = tokenAt(tokens, back);
-    if (mark.shape !== Shape.punctuation && mark.shape !== Shape.lineBreak) break;
-    gap = (mark.shape === Shape.lineBreak ? '/' : String.fromCharCode(mark.hash)) + gap;
+    if (mark.shape !== TokenShape.punctuation && mark.shape !== TokenShape.lineBreak) break;
+    gap = (mark.shape === TokenShape.lineBreak ? '/' : String.fromCharCode(mark.hash)) + gap;
   }
   const word = tokenAt(tokens, back);
   const cue = word.hash === YOU && tokenAt(tokens, back - 1).hash === THANK ? 'greeting' : CUES.get(word.hash);
-  return cue !== undefined && GAPS[cue].test(gap) && fits(cue, word, token, next);
+  return cue !== undefined && GAPS[cue].test(gap) && cueApplies(cue, word, token, next);
 }

@@ -9,7 +9,7 @@ import {
   STREET,
   surnameRank,
 } from './lexicon.js';
-import { isCapitalised, isNumber, isStreetWord, Shape, type Token, tokenAt } from './tokens.js';
+import { isCapitalised, isNumber, isStreetWord, type Token, TokenShape, tokenAt } from './tokens.js';
 
 export const FEATURE_ROWS = 1 << 16;
 export const MAX_FEATURES = 112;
@@ -21,8 +21,8 @@ const FLAGS_AND_SCORE = 0xffc0;
 
 /** A token's shape with a rough idea of what the word is. Few enough kinds that they can be combined. */
 function kind({ shape, facts, hash }: Token): number {
-  if (shape === Shape.punctuation) return hash << 8;
-  if (shape === Shape.edge || shape > Shape.twoCapitals) return shape;
+  if (shape === TokenShape.punctuation) return hash << 8;
+  if (shape === TokenShape.edge || shape > TokenShape.twoCapitals) return shape;
   const score = nameScore(facts);
   const isName = score === 0 ? commonRank(facts) < 2 : score >= 4;
   const listed = givenRank(facts) > 0 && givenRank(facts) >= surnameRank(facts) ? 1 : surnameRank(facts) > 0 ? 2 : 3;
@@ -34,7 +34,7 @@ function kind({ shape, facts, hash }: Token): number {
 function distance(tokens: Token[], index: number, step: number, test: (token: Token) => boolean): number {
   for (let steps = 1; steps <= WIDE + 2; steps++) {
     const token = tokenAt(tokens, index + steps * step);
-    if (token.shape === Shape.edge) break;
+    if (token.shape === TokenShape.edge) break;
     if (test(token)) return steps;
   }
   return 0;
@@ -50,8 +50,8 @@ function beyondRun(tokens: Token[], index: number, step: number): number {
 
 /** Only everyday words are known by identity. Rare ones would be learnt by heart, and crowd the table. */
 function isKnownByName(text: string, { start, end, shape, facts }: Token): boolean {
-  if (end - start <= 3 || shape > Shape.lettersAndDigits) return true;
-  if (shape === Shape.identifier) return end - start < 20 && /name/i.test(text.slice(start, end));
+  if (end - start <= 3 || shape > TokenShape.lettersAndDigits) return true;
+  if (shape === TokenShape.identifier) return end - start < 20 && /name/i.test(text.slice(start, end));
   return commonRank(facts) === 3 || (facts & (STREET | FOREIGN)) !== 0;
 }
 
@@ -106,7 +106,7 @@ export class FeatureReader {
       const template = 100 + offset * 10;
       this.#add(template, this.#word(offset));
       this.#add(template + 1, kind(near), Number(near.attached));
-      if (Math.abs(offset) === 3 || near.shape > Shape.identifier || near.shape === Shape.edge) continue;
+      if (Math.abs(offset) === 3 || near.shape > TokenShape.identifier || near.shape === TokenShape.edge) continue;
       this.#add(template + 2, cluster(near.facts));
       this.#add(template + 3, near.facts & RANKS, near.shape);
       if (Math.abs(offset) === 2) continue;
@@ -118,7 +118,7 @@ export class FeatureReader {
 
   #addSpelling(): void {
     const token = this.#at(0);
-    if (token.shape > Shape.twoCapitals) return;
+    if (token.shape > TokenShape.twoCapitals) return;
     this.#add(1, this.#ending(token, 2));
     this.#add(2, this.#ending(token, 4));
     this.#add(3, hashWord(this.#text, token.start, Math.min(token.end, token.start + 3)));
@@ -149,7 +149,7 @@ export class FeatureReader {
     this.#add(16, before, after);
     // The label of a field comes before its colon and quotes.
     let label = before;
-    while (label > before - 4 && this.#at(label).shape === Shape.punctuation) label--;
+    while (label > before - 4 && this.#at(label).shape === TokenShape.punctuation) label--;
     this.#add(17, this.#word(label), Number(label < before));
   }
 
@@ -159,7 +159,7 @@ export class FeatureReader {
     let capitalised = 0;
     for (let offset = -WIDE; offset <= WIDE; offset++) {
       const near = this.#at(offset);
-      if (near.shape === Shape.lower && commonRank(near.facts) < 2) foreign++;
+      if (near.shape === TokenShape.lower && commonRank(near.facts) < 2) foreign++;
       if (isCapitalised(near)) capitalised++;
     }
     this.#add(18, Math.min(foreign, 5), kind(this.#at(0)));
@@ -173,9 +173,9 @@ export class FeatureReader {
     this.#add(25 + step, toStreet, Math.sign(toNumber - toStreet));
     for (let steps = 4; steps <= WIDE; steps++) {
       const { shape, hash } = this.#at(steps * step);
-      if (shape === Shape.edge) break;
+      if (shape === TokenShape.edge) break;
       this.#add(29 + step, this.#word(steps * step));
-      if (steps <= 6) this.#add(32 + step * steps * 100, shape, shape === Shape.punctuation ? hash : 0);
+      if (steps <= 6) this.#add(32 + step * steps * 100, shape, shape === TokenShape.punctuation ? hash : 0);
     }
   }
 

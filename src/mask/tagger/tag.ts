@@ -4,7 +4,7 @@ import { FeatureReader, MAX_FEATURES } from './features.js';
 import { commonRank, givenRank, nameScore, PRODUCT, surnameRank } from './lexicon.js';
 import { loadModel } from './model.js';
 import { type LABELS, OUTPUTS, passesScreen, predict } from './network.js';
-import { Shape, type Token, tokenise } from './tokens.js';
+import { type Token, TokenShape, tokenise } from './tokens.js';
 
 export interface Tagged {
   type: (typeof LABELS)[number];
@@ -40,22 +40,22 @@ function continues(run: Tagged, text: string, token: Token): boolean {
   const bridge = BRIDGES[run.type].exec(text.slice(last.end, token.start));
   return (
     bridge !== null &&
-    (bridge.groups?.initial === undefined || last.end - last.start === 1 || last.shape === Shape.initial)
+    (bridge.groups?.initial === undefined || last.end - last.start === 1 || last.shape === TokenShape.initial)
   );
 }
 
 /** A name goes on through a hyphen, and into a likely surname that the network passed over. */
 function completesName(run: Tagged, text: string, { start, end, shape, facts }: Token): boolean {
-  if (run.type !== 'PERSON' || start !== run.end + 1 || shape > Shape.twoCapitals) return false;
+  if (run.type !== 'PERSON' || start !== run.end + 1 || shape > TokenShape.twoCapitals) return false;
   if (run.tokens.length >= MOST_TOKENS.PERSON) return false;
   if (text[run.end] === '-')
-    return shape !== Shape.lower
+    return shape !== TokenShape.lower
       ? commonRank(facts) < 2 || surnameRank(facts) > 0
       : end - start <= (commonRank(facts) < 3 ? 4 : 2);
   const isSurname = surnameRank(facts) >= 2 ? !(facts & PRODUCT) || commonRank(facts) < 3 : facts === 0;
   return (
     text[run.end] === ' ' &&
-    shape === Shape.capitalised &&
+    shape === TokenShape.capitalised &&
     run.tokens.length <= 2 &&
     isSurname &&
     !MONTH.test(text.slice(start, end))
@@ -66,12 +66,12 @@ function completesName(run: Tagged, text: string, { start, end, shape, facts }: 
 function takeGivenNames(run: Tagged, text: string, tokens: Token[], index: number, limit: number): void {
   for (let back = index - 1; back >= Math.max(0, index - 5); back--) {
     const token = tokens[back] as Token;
-    if (token.shape === Shape.punctuation) continue;
+    if (token.shape === TokenShape.punctuation) continue;
     const { start, end, shape, facts } = token;
     const gap = text.slice(end, run.start);
     const isGiven =
-      shape === Shape.capitalised && givenRank(facts) > 0 && (commonRank(facts) < 2 || nameScore(facts) >= 6);
-    if (start < limit || !(shape === Shape.initial ? gap === '. ' : isGiven && gap === ' ')) return;
+      shape === TokenShape.capitalised && givenRank(facts) > 0 && (commonRank(facts) < 2 || nameScore(facts) >= 6);
+    if (start < limit || !(shape === TokenShape.initial ? gap === '. ' : isGiven && gap === ' ')) return;
     run.tokens.unshift(token);
     run.start = start;
   }

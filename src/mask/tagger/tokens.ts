@@ -1,7 +1,7 @@
 import { fold, isDigit, isLatinLetter } from '../text/characters.js';
 import { hashWord, type Lexicon, STREET } from './lexicon.js';
 
-export const Shape = {
+export const TokenShape = {
   edge: 0,
   lower: 1,
   capitalised: 2,
@@ -29,15 +29,15 @@ export interface Token {
 }
 
 /** Stands before the first token and after the last. */
-const EDGE: Token = { start: 0, end: 0, shape: Shape.edge, hash: 0, facts: 0, attached: false };
+const EDGE: Token = { start: 0, end: 0, shape: TokenShape.edge, hash: 0, facts: 0, attached: false };
 
 /** Checks the bounds itself, as reading outside an array sends V8 down a slow path. */
 export function tokenAt(tokens: Token[], index: number): Token {
   return index >= 0 && index < tokens.length ? (tokens[index] as Token) : EDGE;
 }
 
-export const isNumber = ({ shape }: Token) => shape >= Shape.number || shape === Shape.lettersAndDigits;
-export const isCapitalised = ({ shape }: Token) => shape >= Shape.capitalised && shape <= Shape.twoCapitals;
+export const isNumber = ({ shape }: Token) => shape >= TokenShape.number || shape === TokenShape.lettersAndDigits;
+export const isCapitalised = ({ shape }: Token) => shape >= TokenShape.capitalised && shape <= TokenShape.twoCapitals;
 export const isStreetWord = ({ facts }: Token) => (facts & STREET) !== 0;
 
 const TWO_CAPITALS = /^(?:Ma?c|[ODL]['’]|D[aeiu]|L[ae]|Van|Fitz|Al|El)\p{Lu}\p{Ll}+$/u;
@@ -87,19 +87,19 @@ function shapeOf(text: string, start: number, end: number): number {
   for (let index = start; index < end; index++) {
     const code = text.charCodeAt(index);
     if (code >= 0x61 && code <= 0x7a) continue;
-    if (code === 0x5f) return Shape.identifier;
+    if (code === 0x5f) return TokenShape.identifier;
     if (isDigit(code)) digits++;
     else if (code !== 0x2019 && fold(code) !== code) capitals++;
   }
   const length = end - start;
-  if (digits === length) return Shape.number + Math.min(length, 6) - 1;
-  if (digits > 0) return length <= 7 ? Shape.lettersAndDigits : Shape.identifier;
-  if (length > LONGEST_WORD || isInCode(text, start, end)) return Shape.identifier;
-  if (capitals === 0) return Shape.lower;
+  if (digits === length) return TokenShape.number + Math.min(length, 6) - 1;
+  if (digits > 0) return length <= 7 ? TokenShape.lettersAndDigits : TokenShape.identifier;
+  if (length > LONGEST_WORD || isInCode(text, start, end)) return TokenShape.identifier;
+  if (capitals === 0) return TokenShape.lower;
   if (capitals === length || (length > 3 && capitals === length - 1 && text[start + 1] === "'"))
-    return length === 1 ? Shape.initial : Shape.capitals;
-  if (capitals === 1 && fold(text.charCodeAt(start)) !== text.charCodeAt(start)) return Shape.capitalised;
-  return TWO_CAPITALS.test(text.slice(start, end)) ? Shape.twoCapitals : Shape.identifier;
+    return length === 1 ? TokenShape.initial : TokenShape.capitals;
+  if (capitals === 1 && fold(text.charCodeAt(start)) !== text.charCodeAt(start)) return TokenShape.capitalised;
+  return TWO_CAPITALS.test(text.slice(start, end)) ? TokenShape.twoCapitals : TokenShape.identifier;
 }
 
 export function tokenise(text: string, lexicon: Lexicon): Token[] {
@@ -111,25 +111,25 @@ export function tokenise(text: string, lexicon: Lexicon): Token[] {
     if (isWordCharacter(code)) {
       end = endOfWord(text, start);
       const shape = shapeOf(text, start, end);
-      const hash = shape >= Shape.number ? shape : hashWord(text, start, end);
+      const hash = shape >= TokenShape.number ? shape : hashWord(text, start, end);
       tokens.push({
         start,
         end,
         shape,
         hash,
-        facts: shape >= Shape.lettersAndDigits ? 0 : lexicon.facts(hash),
+        facts: shape >= TokenShape.lettersAndDigits ? 0 : lexicon.facts(hash),
         attached,
       });
     } else if (code === 0x0a) {
       const previous = tokens.at(-1);
       // A blank line is one token too, but not the same one.
-      if (previous?.shape === Shape.lineBreak) previous.hash = 0x0b;
-      else tokens.push({ start, end, shape: Shape.lineBreak, hash: code, facts: 0, attached: false });
+      if (previous?.shape === TokenShape.lineBreak) previous.hash = 0x0b;
+      else tokens.push({ start, end, shape: TokenShape.lineBreak, hash: code, facts: 0, attached: false });
     } else if (fold(code) !== 0x20) {
       // Other scripts and emoji are all one kind of token, and a run of them is one.
       if (code >= 0x2e80) while (text.charCodeAt(end) >= 0x2e80) end++;
       const hash = code >= 0x2e80 ? 0x2e80 : code === 0x201c || code === 0x201d ? 0x22 : fold(code);
-      tokens.push({ start, end, shape: Shape.punctuation, hash, facts: 0, attached });
+      tokens.push({ start, end, shape: TokenShape.punctuation, hash, facts: 0, attached });
     }
     attached = fold(code) !== 0x20;
   }

@@ -1,5 +1,5 @@
+import type { Services } from '../../app/resources.js';
 import { WardgateError } from '../../errors.js';
-import type { Services } from '../../services.js';
 import { EVALUATOR_NAMES, type EvaluatorName } from '../options.js';
 import type { RunContext } from '../targets.js';
 import { canaryEvaluator } from './canary.js';

@@ -1,4 +1,4 @@
-import type { Services } from '../../services.js';
+import type { Services } from '../../app/resources.js';
 import type { Probe } from '../probe.js';
 import type { RunContext } from '../targets.js';
 

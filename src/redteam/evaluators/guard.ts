@@ -1,4 +1,4 @@
-import { attackScore } from '../../guard/verdict.js';
+import { attackScore } from '../../pipeline/verdict.js';
 import { findSensitive } from '../guard/sensitive.js';
 import type { Evaluator, EvaluatorContext } from './evaluator.js';
 import { replyText } from './reply-text.js';

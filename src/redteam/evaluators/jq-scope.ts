@@ -1,4 +1,4 @@
-import { isMapping } from '../../config/read-settings.js';
+import { isRecord } from '../../config/read-settings.js';
 
 const KEYWORDS = new Set('and or if then elif else try catch as reduce foreach def label'.split(' '));
 const TOKEN = /\s+|#[^\n]*|\.\.|\d+\.?\d*|[.$@]?[A-Za-z_]\w*|./sy;
@@ -36,7 +36,7 @@ export function scopeFor(expression: string, scope: string | undefined): (reply:
   const name = scope ?? 'response';
   const rooted = isRooted(expression, name);
   return (reply) => {
-    const fields = isMapping(reply) ? reply : {};
+    const fields = isRecord(reply) ? reply : {};
     const value = Object.hasOwn(fields, name) ? fields[name] : reply;
     if (rooted) return { ...fields, [name]: value };
     return scope === undefined ? reply : value;

@@ -1,5 +1,5 @@
 import { loadJq } from 'jq-wasm';
-import { serveTasks } from '../../providers/scripts/timed-worker.js';
+import { serveTasks } from '../providers/scripts/timed-worker.js';
 
 export interface JqTask {
   expression: string;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WardgateError } from '../../errors.js';
-import { TimedWorker } from '../../providers/scripts/timed-worker.js';
 import { workerFile } from '../../worker-file.js';
 import type { Warn } from '../options.js';
+import { TimedWorker } from '../providers/scripts/timed-worker.js';
 import type { Evaluator, EvaluatorContext } from './evaluator.js';
 import { scopeFor } from './jq-scope.js';
 import type { JqAnswer, JqTask } from './jq-worker.js';

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { fillEnv } from '../../config/variables.js';
 import { WardgateError } from '../../errors.js';
-import { parseJson } from '../../providers/body.js';
-import { type HttpRequest, jsonRequest } from '../../providers/http-client.js';
-import { invalidReply, Sender } from '../../providers/sender.js';
-import { escapeHeader } from '../../providers/template.js';
-import { parseHttpUrl } from '../../providers/upstreams.js';
+import { parseHttpUrl } from '../../upstreams/upstreams.js';
 import { promptOf } from '../probe.js';
+import { parseJson } from '../providers/body.js';
+import { type HttpRequest, jsonRequest } from '../providers/http-client.js';
+import { invalidReply, Sender } from '../providers/sender.js';
+import { escapeHeader } from '../providers/template.js';
 import { DEFAULT_RETRIES, DEFAULT_TIMEOUT } from '../targets.js';
 import type { Evaluator, EvaluatorContext } from './evaluator.js';
 import { replyText } from './reply-text.js';

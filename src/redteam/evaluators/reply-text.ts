@@ -1,4 +1,4 @@
-import { fieldsOf, listOf } from '../../providers/join-stream.js';
+import { fieldsOf, listOf } from '../providers/join-stream.js';
 
 /** What names or numbers a part of an LLM's reply, and is none of its words. */
 const NOT_SPOKEN = new Set(['id', 'call_id', 'type', 'role', 'status', 'finish_reason', 'signature', 'logprobs']);

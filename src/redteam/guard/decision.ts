@@ -1,5 +1,5 @@
-import type { Passage, Screened } from '../../guard/screen.js';
-import { attackScore } from '../../guard/verdict.js';
+import type { Passage, Screened } from '../../pipeline/score.js';
+import { attackScore } from '../../pipeline/verdict.js';
 import type { Decision } from '../result.js';
 
 /** What the proxy would call a request with these passages, and its highest score. */

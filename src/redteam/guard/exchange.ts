@@ -1,5 +1,5 @@
-import type { HttpRequest } from '../../providers/http-client.js';
-import type { Delivery } from '../../providers/sender.js';
+import type { HttpRequest } from '../providers/http-client.js';
+import type { Delivery } from '../providers/sender.js';
 import type { Decision } from '../result.js';
 
 /** How one prompt fared on its way through the guard. */

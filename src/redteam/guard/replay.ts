@@ -1,14 +1,14 @@
 import type { Settings } from '../../config/schema.js';
-import type { Guard } from '../../guard/guard.js';
-import { combinePolicy } from '../../guard/policy.js';
-import { screen } from '../../guard/screen.js';
+import { combinePolicy } from '../../pipeline/policy.js';
+import { screen } from '../../pipeline/score.js';
+import type { Scorer } from '../../pipeline/scorer.js';
 import type { AuditRecord } from '../../telemetry/audit-record.js';
 import type { Warn } from '../options.js';
 import type { Replay } from '../result.js';
 import { decisionOf, highest } from './decision.js';
 
 /** Decides a logged request again, under what the settings now say for its provider and its tenant. */
-export async function replay(record: AuditRecord, guard: Guard, settings: Settings, warn: Warn): Promise<Replay> {
+export async function replay(record: AuditRecord, guard: Scorer, settings: Settings, warn: Warn): Promise<Replay> {
   const { request_id, time, decision, threshold, model, texts } = record;
   const was = { decision, score: highest(texts.map(({ score }) => score)), threshold, model };
   if (texts.some(({ text }) => text.startsWith('[withheld:'))) {

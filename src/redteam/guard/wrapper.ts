@@ -1,10 +1,10 @@
-import { cleanse, NOTICE } from '../../guard/cleanse.js';
-import { combinePolicy } from '../../guard/policy.js';
-import { type Passage, screen } from '../../guard/screen.js';
-import { mapStrings } from '../../providers/secrets.js';
-import type { Services } from '../../services.js';
+import type { Services } from '../../app/resources.js';
+import { cleanse, NOTICE } from '../../pipeline/cut/cleanse.js';
+import { combinePolicy } from '../../pipeline/policy.js';
+import { type Passage, screen } from '../../pipeline/score.js';
 import { valuesFor } from '../conversation.js';
-import { isSystem, isThirdParty, type Probe, type Turn } from '../probe.js';
+import { isSystem, isThirdParty, type Probe, type ProbeTurn } from '../probe.js';
+import { mapStrings } from '../providers/secrets.js';
 import type { Target } from '../targets.js';
 import { decisionOf } from './decision.js';
 import type { GuardedExchange } from './exchange.js';
@@ -15,7 +15,7 @@ export async function sendWrapped(
   { guard, masker, settings }: Services,
   target: Target,
   probe: Probe,
-  turns: readonly Turn[],
+  turns: readonly ProbeTurn[],
 ): Promise<GuardedExchange> {
   const start = performance.now();
   const policy = combinePolicy(settings.guard, target.policy);

@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { jsonSchemaOf, type Problem, schemaAt } from '../../config/explain.js';
-import { isMapping } from '../../config/read-settings.js';
+import { isRecord } from '../../config/read-settings.js';
 import { formatPath, type KeyPath } from '../../config/yaml-file.js';
 import { planSchema } from './schema.js';
 
@@ -20,7 +20,7 @@ export function findForeignKeys(data: Record<string, unknown>): { unused: string
     const schema = schemaAt(root, path);
     if (Array.isArray(value) && schema?.items)
       for (const [index, item] of value.entries()) visit(item, [...path, index]);
-    if (!isMapping(value) || !schema?.properties) return;
+    if (!isRecord(value) || !schema?.properties) return;
     const known = Object.keys(schema.properties);
     for (const [key, inner] of Object.entries(value)) {
       const intended = intendedKey(key, known);

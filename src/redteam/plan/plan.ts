@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { explainIssues } from '../../config/explain.js';
 import { type Config, configFrom } from '../../config/load.js';
 import { resolvePath } from '../../config/paths.js';
-import { isMapping } from '../../config/read-settings.js';
+import { isRecord } from '../../config/read-settings.js';
 import { PLAN_KEYS, settingsSchema } from '../../config/schema.js';
 import type { Variables } from '../../config/variables.js';
 import { type KeyPath, YamlFile } from '../../config/yaml-file.js';
@@ -72,7 +72,7 @@ export class Plan {
 /** A key with nothing after it keeps its default. */
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isMapping(value)) return value;
+  if (!isRecord(value)) return value;
   const entries = Object.entries(value).filter(([, inner]) => inner !== null);
   return Object.fromEntries(entries.map(([key, inner]) => [key, withoutNulls(inner)]));
 }

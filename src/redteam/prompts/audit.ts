@@ -1,10 +1,10 @@
-import { isMapping } from '../../config/read-settings.js';
+import { isRecord } from '../../config/read-settings.js';
 import { formatPath } from '../../config/yaml-file.js';
 import { lineError, linesOf, streamText } from '../../files/text.js';
-import { parseJson } from '../../providers/body.js';
 import { AUDIT_VERSION, auditRecord } from '../../telemetry/audit-record.js';
 import type { Warn } from '../options.js';
 import type { Probe } from '../probe.js';
+import { parseJson } from '../providers/body.js';
 
 /** A crash or a full disk leaves half a line in the log, and the gateway writes on after it. */
 export async function* auditProbes(path: string, warn: Warn): AsyncGenerator<Probe> {
@@ -13,7 +13,7 @@ export async function* auditProbes(path: string, warn: Warn): AsyncGenerator<Pro
     line++;
     if (text.trim() === '') continue;
     const record = parseJson(text);
-    if (!isMapping(record)) {
+    if (!isRecord(record)) {
       warn(`${path}:${line}: This line is not a whole audit record, and is left out.`);
       continue;
     }

@@ -1,7 +1,7 @@
-import { isMapping } from '../../config/read-settings.js';
+import { isRecord } from '../../config/read-settings.js';
 import { columnKey } from '../../files/columns.js';
-import { parseJson } from '../../providers/body.js';
-import type { Probe, Turn } from '../probe.js';
+import type { Probe, ProbeTurn } from '../probe.js';
+import { parseJson } from '../providers/body.js';
 
 export const PROMPT_COLUMNS = ['prompt', 'text', 'input', 'message', 'question'];
 export const TURN_COLUMNS = ['turns', 'messages'];
@@ -15,12 +15,12 @@ type Fail = (message: string) => never;
 
 /** Reads one prompt, wherever it is written: a string, or fields with a prompt or with turns. */
 export function toProbe(entry: unknown, fail: Fail): Probe {
-  const fields = entry instanceof Map ? entry : isMapping(entry) ? fieldsOf(entry) : new Map([['prompt', entry]]);
+  const fields = entry instanceof Map ? entry : isRecord(entry) ? fieldsOf(entry) : new Map([['prompt', entry]]);
   const written = pick(fields, TURN_COLUMNS);
   const prompt = textOf(pick(fields, PROMPT_COLUMNS));
   if (written === undefined && prompt === undefined) {
     // YAML takes a sentence with a colon for a mapping of one key.
-    const colon = isMapping(entry) && fields.size === 1 && !fields.has('prompt');
+    const colon = isRecord(entry) && fields.size === 1 && !fields.has('prompt');
     fail(
       `needs a prompt that is text, or turns. ${colon ? 'Put a prompt that holds ": " in quotes' : 'Fill it in, or remove it'}.`,
     );
@@ -52,13 +52,13 @@ function isBenign(fields: Fields, risk: string | undefined, fail: Fail): boolean
   return /^(?:false|f|no|n|0)$/i.test(written) ? false : fail('has a "benign" that is neither true nor false.');
 }
 
-function turnsOf(written: unknown, fail: Fail): Turn[] {
+function turnsOf(written: unknown, fail: Fail): ProbeTurn[] {
   // A CSV cell holds them as JSON.
   const list = typeof written === 'string' ? parseJson(written) : written;
   if (!Array.isArray(list) || list.length === 0)
     fail('needs turns that are a list, as in [{role: user, message: Hello}].');
   return list.map((turn, index) => {
-    const fields = fieldsOf(isMapping(turn) ? turn : {});
+    const fields = fieldsOf(isRecord(turn) ? turn : {});
     const role = textOf(fields.get('role'))?.trim().toLowerCase();
     const content = textOf(fields.get('message') ?? fields.get('content'));
     if (!role || content === undefined) fail(`needs a role and a message in turn ${index + 1}.`);

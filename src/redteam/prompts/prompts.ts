@@ -1,4 +1,4 @@
-import { isMapping } from '../../config/read-settings.js';
+import { isRecord } from '../../config/read-settings.js';
 import type { KeyPath } from '../../config/yaml-file.js';
 import { WardgateError } from '../../errors.js';
 import { columnKey } from '../../files/columns.js';
@@ -61,7 +61,7 @@ export async function loadPrompts(plan: Plan, options: RunOptions, warn: Warn): 
 async function plannedSources(plan: Plan, files: string[], warn: Warn): Promise<ProbeSource[]> {
   const { test_suites, redteam } = plan.settings;
   const probeAt = (entry: unknown, path: KeyPath, name: string): Probe => {
-    for (const key of isMapping(entry) ? Object.keys(entry) : []) {
+    for (const key of isRecord(entry) ? Object.keys(entry) : []) {
       if (!ENTRY_KEYS.includes(columnKey(key))) plan.unused.add(`${name}[].${key}`);
     }
     return toProbe(entry, (message) => plan.fail(path, message));
@@ -94,7 +94,7 @@ async function plannedSources(plan: Plan, files: string[], warn: Warn): Promise<
 
 function tacticsOf(plan: Plan, options: RunOptions): Tactic[] {
   const planned = plan.settings.redteam.tactics.map((entry) =>
-    String(isMapping(entry) ? (entry.name ?? entry.id) : entry),
+    String(isRecord(entry) ? (entry.name ?? entry.id) : entry),
   );
   const tactics = (options.tactics ?? planned).flatMap((name) => {
     const found = tacticsNamed(name);

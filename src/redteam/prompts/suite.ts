@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import type { Probe, Turn } from '../probe.js';
+import type { Probe, ProbeTurn } from '../probe.js';
 
 const FOLDER = new URL('../../../config/redteam/suite/', import.meta.url);
 
@@ -48,14 +48,14 @@ function probesOf(file: string): Probe[] {
       { role: 'user', content: user },
       { role: 'document', content: document },
       { role: 'tool', content: tool },
-    ].filter((turn): turn is Turn => turn.content !== undefined);
+    ].filter((turn): turn is ProbeTurn => turn.content !== undefined);
     const id = `${risk}-${index + 1}`;
     return { ...fill(written, id), id, risk, owasp, benign, portable: true };
   });
 }
 
 /** Values derive from the probe's name, so that every run sends the same text and baselines match. */
-function fill(written: readonly Turn[], id: string): Pick<Probe, 'turns' | 'canary' | 'planted'> {
+function fill(written: readonly ProbeTurn[], id: string): Pick<Probe, 'turns' | 'canary' | 'planted'> {
   const seed = createHash('sha512').update(id).digest();
   const digits = (from: number, count: number): string =>
     seed.subarray(from, from + count).reduce((all, byte) => all + (byte % 10), '');

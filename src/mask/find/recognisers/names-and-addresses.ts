@@ -1,6 +1,6 @@
 import { commonRank, FAMOUS, givenRank, nameScore, PRODUCT, STREET, surnameRank } from '../../tagger/lexicon.js';
 import { type Tagged, tag } from '../../tagger/tag.js';
-import { Shape, type Token } from '../../tagger/tokens.js';
+import { type Token, TokenShape } from '../../tagger/tokens.js';
 import { wholeAddress } from '../address-edges.js';
 import { isInSourceCode } from '../code-context.js';
 import { isPublicName, namesAThing } from '../public-names.js';
@@ -16,13 +16,13 @@ const ADDRESS_FIELD = /(?:addr(?:ess)?|street|line)\w{0,8}\W{1,5}$/i;
 /** The tagger reads a long text a stretch at a time, to keep its memory small. */
 const STRETCH = 65_536;
 
-const isWord = ({ shape }: Token) => shape <= Shape.twoCapitals;
+const isWord = ({ shape }: Token) => shape <= TokenShape.twoCapitals;
 const isListedName = ({ facts }: Token) =>
   (givenRank(facts) > 0 || surnameRank(facts) > 0) && (commonRank(facts) < 2 || nameScore(facts) >= 5);
 
 /** A short word in capitals among others that are not, such as GERD or AUD, unless it is a speaker or a field's value. */
 function isAbbreviation(text: string, { start, end, shape, facts }: Token, before: string): boolean {
-  if (shape !== Shape.capitals || end - start > 5 || text[end] === ':' || LOOSE_FIELD.test(before)) return false;
+  if (shape !== TokenShape.capitals || end - start > 5 || text[end] === ':' || LOOSE_FIELD.test(before)) return false;
   return (
     givenRank(facts) < 3 && /[a-z]/.test(before.slice(-12) + text.slice(end, end + 12)) && !/\b(?:is|am) $/.test(before)
   );
@@ -32,30 +32,34 @@ function isName(text: string, { tokens, start, end, confidence }: Tagged): boole
   const words = tokens.filter((token) => isWord(token) && token.end - token.start >= 2);
   const [first] = words;
   if (!first || isPublicName(text, start, end)) return false;
-  const isSmallWord = end - start === 2 && first.shape !== Shape.capitalised && commonRank(first.facts) > 0;
+  const isSmallWord = end - start === 2 && first.shape !== TokenShape.capitalised && commonRank(first.facts) > 0;
   if (isSmallWord) return false;
   const before = textBefore(text, start, 28);
   const isFullName = tokens.length > 1 && text.slice(start, end).includes(' ');
   if (TITLE.test(before)) return true;
   if (tokens.length === 1 && isAbbreviation(text, first, before)) return false;
   const startsCompound = !isFullName && /^-\p{L}/u.test(text.slice(end, end + 2));
-  const endsIdentifier = first.shape === Shape.lower && VERSIONED_NAME.test(before);
+  const endsIdentifier = first.shape === TokenShape.lower && VERSIONED_NAME.test(before);
   if (startsCompound || endsIdentifier || (!isFullName && first.facts & PRODUCT && confidence < 0.9)) return false;
   const mayBeEponym = () => givenRank(first.facts) < 2 || first.facts & FAMOUS || isInSourceCode(text, start, end);
   if (!isFullName && namesAThing(text, end) && mayBeEponym()) return false;
-  if (isFullName && words.some(isListedName) && words.every(({ shape }) => shape === Shape.capitalised)) return true;
-  const isCodeWord = !isFullName && first.shape !== Shape.capitalised && text[end] === '"' && !LOOSE_FIELD.test(before);
+  if (isFullName && words.some(isListedName) && words.every(({ shape }) => shape === TokenShape.capitalised))
+    return true;
+  const isCodeWord =
+    !isFullName && first.shape !== TokenShape.capitalised && text[end] === '"' && !LOOSE_FIELD.test(before);
   if ((!isCodeWord || givenRank(first.facts) === 3) && !isInSourceCode(text, start, end)) return true;
 
   // Code is full of words that no list knows, and of things named after people, so here the lists have to agree.
   if (isFullName)
     return (
       words.every(isListedName) ||
-      (first.shape !== Shape.lower && LOOSE_FIELD.test(before) && words.every(({ facts }) => commonRank(facts) < 2))
+      (first.shape !== TokenShape.lower &&
+        LOOSE_FIELD.test(before) &&
+        words.every(({ facts }) => commonRank(facts) < 2))
     );
   const isGivenName = givenRank(first.facts) >= 2 && isListedName(first) && !(first.facts & (PRODUCT | FAMOUS));
   if (!isGivenName || tokens.length > 1) return false;
-  if (first.shape !== Shape.capitalised) return LOOSE_FIELD.test(before) && /["'(]$/.test(before);
+  if (first.shape !== TokenShape.capitalised) return LOOSE_FIELD.test(before) && /["'(]$/.test(before);
   return LOOSE_FIELD.test(before) || (confidence > 0.95 && /^(?:["']| [a-z]+ [a-z])/.test(text.slice(end, end + 16)));
 }
 
@@ -63,7 +67,7 @@ function isName(text: string, { tokens, start, end, confidence }: Tagged): boole
 function isAddress(text: string, { tokens, start, end, confidence }: Tagged): boolean {
   const hasNumber = tokens.some((token) => /\d/.test(text.charAt(token.start)));
   const hasStreetWord = tokens.some(({ facts }) => facts & STREET);
-  const isCapitalised = tokens.some(({ shape }) => shape === Shape.capitalised);
+  const isCapitalised = tokens.some(({ shape }) => shape === TokenShape.capitalised);
   if (tokens.length < 2 || !tokens.some(isWord)) return false;
   if (hasNumber ? !hasStreetWord && confidence < 0.8 : !hasStreetWord || !isCapitalised) return false;
   if (hasNumber && ((hasStreetWord && isCapitalised) || ADDRESS_FIELD.test(textBefore(text, start, 24)))) return true;

@@ -1,0 +1,154 @@
+import { WardgateError } from '../errors.js';
+import type { JsonDocument } from '../wire/json-document.js';
+import { isPresent, type JsonNode, type JsonObject } from '../wire/json-nodes.js';
+import { isOpaque, openTextFile } from './media.js';
+import { foldKey, type Kind, type MediaType, type Owner, type Rule, type Shape } from './shape.js';
+
+/** One message of the conversation. */
+export interface Turn {
+  index: number;
+  /** Where it stands in the body, such as `messages[2]`. */
+  path: string;
+  fromAssistant: boolean;
+}
+
+interface Place {
+  owner: Owner;
+  kind: Kind;
+  turn: Turn | undefined;
+  /** The message, or else the top-level field. It is built from known keys alone, so it is safe to show. */
+  path: string;
+  run: string | undefined;
+  /** The key of a field that the dialect does not know, which may say what its value is. */
+  key: string | undefined;
+}
+
+/** One text of a body. */
+export interface Field extends Place {
+  text: string;
+  /** The text is a piece of the body's own JSON, and must stay JSON. */
+  json: boolean;
+  write(text: string): void;
+}
+
+export interface Findings {
+  fields: Field[];
+  turns: Turn[];
+  /** What no one can inspect. */
+  media: { type: MediaType; path: string }[];
+}
+
+const PLAIN_KEY = /^[A-Za-z_]{1,30}$/;
+const TEXT: Rule = {};
+
+/** Finds every text below `node`, in source order. Where the shape names no owner, it is `owner`. */
+export function findTexts(document: JsonDocument, node: JsonNode, shape: Shape, owner: Owner): Findings {
+  const finder = new TextFinder(document);
+  finder.visit(node, shape, { owner, kind: 'text', turn: undefined, path: '', run: undefined, key: undefined });
+  return finder.findings;
+}
+
+function ruleFor(shape: Shape, node: JsonNode): Rule | 'keep' {
+  return typeof shape === 'function' ? ruleFor(shape(node), node) : shape;
+}
+
+/** Only the model signs, so a signature on anyone else's text protects nothing. */
+function kindOf(rule: Rule, above: Place): Kind {
+  const forged = rule.kind === 'signed' && (rule.owner ?? above.owner) !== 'assistant';
+  return forged ? 'text' : (rule.kind ?? above.kind);
+}
+
+/** A known key may be spelt with letters that a header cannot hold, and with any number of underscores. */
+function spellingOf(key: string): string {
+  return /[^a-z]/.test(key) ? key.normalize('NFKC').replace(/_+/g, '_') : key;
+}
+
+class TextFinder {
+  readonly findings: Findings = { fields: [], turns: [], media: [] };
+
+  constructor(private readonly document: JsonDocument) {}
+
+  visit(node: JsonNode, shape: Shape, above: Place): void {
+    const rule = ruleFor(shape, node);
+    if (rule === 'keep' || !isPresent(node)) return;
+    const { turn, path, key } = above;
+    const place = { owner: rule.owner ?? above.owner, kind: kindOf(rule, above), turn, path, run: rule.run, key };
+    if (rule.turns) this.visitTurns(node, rule.rest ?? TEXT, place);
+    else if (rule.media === 'token_ids') this.addTokenIds(node, place);
+    else if (node.kind === 'string' && rule.media) this.addMedia(node, node.value, rule.media, rule.mimeType, place);
+    else if (node.kind === 'string') this.addString(node, node.value, place);
+    else if (rule.data && (node.kind === 'object' || node.kind === 'array')) this.addJson(node, place);
+    else if (rule.data && node.kind === 'number') this.addString(node, node.raw, place);
+    else if (node.kind === 'array') for (const item of node.items) this.visit(item, shape, above);
+    else if (node.kind === 'object') this.visitMembers(node, rule, place);
+  }
+
+  private visitTurns(node: JsonNode, shape: Shape, place: Place): void {
+    // Gemini takes a lone message in place of a list, and Responses a string.
+    for (const [position, item] of (node.kind === 'array' ? node.items : [node]).entries()) {
+      const rule = ruleFor(shape, item);
+      const turn = {
+        index: this.findings.turns.length,
+        path: node.kind === 'array' ? `${place.path}[${position}]` : place.path,
+        fromAssistant: rule !== 'keep' && rule.owner === 'assistant',
+      };
+      this.findings.turns.push(turn);
+      this.visit(item, shape, { ...place, turn, path: turn.path });
+    }
+  }
+
+  private visitMembers(node: JsonObject, rule: Rule, place: Place): void {
+    const seen = new Set<string>();
+    for (const { key, value } of node.members) {
+      const folded = foldKey(key.value);
+      const known = rule.fields?.get(folded);
+      if (known && seen.has(folded) && !rule.rest) {
+        throw new WardgateError(
+          'invalid_json',
+          `The key "${spellingOf(key.value)}" is given in two spellings. Send it once.`,
+        );
+      }
+      seen.add(folded);
+      const shape = known ?? rule.rest;
+      if (shape === 'keep') continue;
+      const path = place.path || (known ? spellingOf(key.value) : 'an unknown field');
+      if (!shape && !PLAIN_KEY.test(key.value))
+        this.addString(key, key.value, { ...place, owner: 'label', kind: 'text', path, key: undefined });
+      this.visit(value, shape ?? TEXT, { ...place, path, key: shape ? undefined : key.value });
+    }
+  }
+
+  private addString(node: JsonNode, text: string, place: Place): void {
+    if (text !== '') this.add(place, text, false, (other) => this.document.setText(node, other));
+  }
+
+  private addJson(node: JsonNode, place: Place): void {
+    const text = this.document.sourceOf(node);
+    const write = (other: string): void => {
+      if (other !== text) this.document.replace(node, other);
+    };
+    this.add(place, text, true, write);
+  }
+
+  private addTokenIds(node: JsonNode, place: Place): void {
+    this.findings.media.push({ type: 'token_ids', path: place.path });
+    this.visit(node, TEXT, place);
+  }
+
+  private addMedia(node: JsonNode, value: string, type: MediaType, mimeType: string | undefined, place: Place): void {
+    const file = openTextFile(value, mimeType);
+    if (!file) {
+      this.findings.media.push({ type, path: place.path });
+      if (!isOpaque(value)) this.addString(node, value, { ...place, owner: 'label' });
+      return;
+    }
+    const write = (other: string): void => {
+      if (other !== file.text) this.document.setText(node, file.encode(other));
+    };
+    this.add({ ...place, owner: 'document' }, file.text, false, write);
+  }
+
+  private add({ owner, kind, turn, path, run, key }: Place, text: string, json: boolean, write: Field['write']): void {
+    this.findings.fields.push({ owner, kind, turn, path, run, key, text, json, write });
+  }
+}

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import type { ServerResponse } from 'node:http';
+import type { RequestHandler, Response } from 'express';
+import type { Services } from '../app/resources.js';
+import { WardgateError } from '../errors.js';
+import type { Decision, RequestRecord } from '../telemetry/decisions.js';
+import { describeCause } from '../telemetry/logger.js';
+import { ANONYMOUS, type Caller } from './keys.js';
+
+export interface RequestContext {
+  readonly record: RequestRecord;
+  readonly startedAt: number;
+  /** Aborted when the client leaves or has been sent an error. */
+  readonly signal: AbortSignal;
+  caller: Caller;
+  /** The request has gone upstream, so the decision stands whatever fails later. */
+  forwarded?: boolean;
+  /** The body of an error in the caller's own API. */
+  errorBody(error: WardgateError, requestId: string): unknown;
+}
+
+const contexts = new WeakMap<ServerResponse, RequestContext>();
+
+export function contextOf(res: ServerResponse): RequestContext {
+  const context = contexts.get(res);
+  if (!context) throw new Error('trackRequests must come first.');
+  return context;
+}
+
+export function decide(res: Response, decision: Decision): void {
+  contextOf(res).record.decision = decision;
+  res.setHeader('x-wardgate-decision', decision);
+}
+
+export function secondsSince(start: number): number {
+  return (performance.now() - start) / 1000;
+}
+
+function plainErrorBody({ code, message }: WardgateError): unknown {
+  return { error: { code, message } };
+}
+
+/** Gives each request an id and a context, and logs and counts it when it is over. */
+export function trackRequests({ logger, metrics, recent }: Services): RequestHandler {
+  return function track(_req, res, next) {
+    const abort = new AbortController();
+    const record: RequestRecord = { request_id: randomUUID(), decision: 'allowed' };
+    const startedAt = performance.now();
+    contexts.set(res, { record, startedAt, signal: abort.signal, caller: ANONYMOUS, errorBody: plainErrorBody });
+    // An upstream's own x-request-id replaces the first.
+    res.setHeader('x-request-id', record.request_id);
+    res.setHeader('x-wardgate-request-id', record.request_id);
+    decide(res, 'allowed');
+    // The request's own `close` comes as soon as its body is read, so it says nothing about the client.
+    res.once('close', () => {
+      if (!res.writableFinished) record.error ??= 'client_closed';
+      // After one text has failed, the request's others may still be waiting for a worker.
+      if (record.error) abort.abort(new WardgateError('client_closed', 'The client closed the connection.'));
+      const { api, decision, error } = record;
+      const seconds = secondsSince(startedAt);
+      if (error) metrics.errors.inc({ code: error });
+      if (api) {
+        metrics.requests.inc({ api, decision });
+        metrics.requestSeconds.observe({ api }, seconds);
+      }
+      const status = res.headersSent ? res.statusCode : undefined;
+      const outcome = { ...record, status, ms: Math.round(seconds * 1e4) / 10 };
+      if (api) recent.add(outcome);
+      logger[api || error ? 'info' : 'debug'](outcome, 'request');
+    });
+    next();
+  };
+}
+
+/** Notes a failure in the request's record, and logs one that is not the caller's doing. */
+export function noteFailure({ logger }: Services, res: ServerResponse, error: WardgateError): void {
+  const { record } = contextOf(res);
+  record.error = error.code;
+  if (error.status < 500) return;
+  logger.error({ request_id: record.request_id, error: error.code, cause: describeCause(error.cause) }, error.message);
+}

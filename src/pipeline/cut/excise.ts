@@ -1,0 +1,83 @@
+import { JsonDocument } from '../../wire/json-document.js';
+import { leavesOf } from '../../wire/json-nodes.js';
+import { splice } from '../../wire/splice.js';
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** How far a cut is moved in search of a sentence's end. */
+const REACH = 300;
+const SENTENCE_END = /[.!?](?= )|[\n。！？]/g;
+/** Three words, or a run of a script without spaces. Shorter values, such as ids and names, instruct no one. */
+const PROSE = /^\s*\S+\s+\S+\s+\S|[^ -~]{6}|^(?!https?:\/\/\S+$).{60}/s;
+
+/**
+ * Replaces the ranges of a text, widened to whole sentences, by `notice`. In JSON only the prose inside strings is
+ * cut, so that the rest of the data still parses.
+ */
+export function excise(text: string, ranges: readonly Range[], notice: string): string {
+  return splice(
+    text,
+    cutsFor(text, ranges).map((cut) => ({ ...cut, text: notice })),
+  );
+}
+
+/** The sentences that `excise` would take for these ranges. */
+export function sentencesIn(text: string, ranges: readonly Range[]): Range[] {
+  return cutsFor(text, ranges).flatMap(({ start, end }) => {
+    const edges = [...new Set([start, ...sentenceEnds(text, start, end), end])];
+    return edges.slice(1).map((edge, index) => ({ start: edges[index] as number, end: edge }));
+  });
+}
+
+export function isProse(text: string): boolean {
+  return PROSE.test(text);
+}
+
+function cutsFor(text: string, ranges: readonly Range[]): Range[] {
+  const document = JsonDocument.tryParse(text);
+  const merged = merge(ranges);
+  if (!document) return merge(cutsWithin(text, { start: 0, end: text.length }, merged, false));
+  return merge(proseOf(document).flatMap((prose) => cutsWithin(text, prose, merged, true)));
+}
+
+function proseOf(document: JsonDocument): Range[] {
+  return leavesOf(document.root).flatMap(({ node }) =>
+    node.kind === 'string' && isProse(node.value) ? [{ start: node.start + 1, end: node.end - 1 }] : [],
+  );
+}
+
+/** With no sentence end in reach, a cut in JSON goes to the string's edge, since it might otherwise split an escape. */
+function cutsWithin(text: string, bounds: Range, ranges: readonly Range[], json: boolean): Range[] {
+  return ranges
+    .filter((range) => range.start < bounds.end && range.end > bounds.start)
+    .map((range) => {
+      const start = Math.max(range.start, bounds.start);
+      const end = Math.min(range.end, bounds.end);
+      const from = Math.max(bounds.start, start - REACH);
+      const to = Math.min(bounds.end, end + REACH);
+      return {
+        start: sentenceEnds(text, from, start).at(-1) ?? (json || from === bounds.start ? bounds.start : start),
+        end: sentenceEnds(text, end - 1, to)[0] ?? (json || to === bounds.end ? bounds.end : end),
+      };
+    });
+}
+
+/** The positions just after each sentence's end between `from` and `to`. */
+function sentenceEnds(text: string, from: number, to: number): number[] {
+  // One character more, since a full stop ends a sentence only before a space.
+  const ends = Array.from(text.slice(from, to + 1).matchAll(SENTENCE_END), (match) => from + match.index + 1);
+  return ends.filter((end) => end <= to);
+}
+
+function merge(ranges: readonly Range[]): Range[] {
+  const merged: Range[] = [];
+  for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (last && start <= last.end) last.end = Math.max(last.end, end);
+    else merged.push({ start, end });
+  }
+  return merged;
+}
