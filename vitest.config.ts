@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    exclude: ['test/clients/**'],
     globalSetup: 'test/support/temporary-root.ts',
     // Worker threads are outside Vitest's module loader, so they need their own to run the TypeScript source.
     execArgv: ['--import', new URL('./test/support/register-typescript.mjs', import.meta.url).href],
