@@ -31,7 +31,7 @@ export async function loadClassifier(entry: CatalogEntry, provider: ExecutionPro
           `it has ${logits.length} outputs, but models.named.${entry.name}.labels has ${entry.labels.length}`,
         );
       }
-      return toScores(softmax(logits), entry, source);
+      return { scores: toScores(softmax(logits), entry, source) };
     },
   };
 }

@@ -2,10 +2,11 @@ import { availableParallelism } from 'node:os';
 import { WardgateError } from '../errors.js';
 import { workerFile } from '../worker-file.js';
 import { BUILTIN, type CatalogEntry, createCatalog, installedVersion } from './catalog.js';
+import type { Job } from './job.js';
 import type { Layout } from './model.js';
 import { Pool } from './pool.js';
 import { ScoreCache } from './score-cache.js';
-import { type Job, scoreText } from './score-text.js';
+import { scoreText } from './score-text.js';
 import type { Chunk, Detector, DetectorOptions, ResolvedModel, Source } from './types.js';
 import type { ModelReference, Steps } from './worker.js';
 

@@ -29,6 +29,12 @@ export interface Reading {
   suspect?: { start: number; end: number; logit: number };
 }
 
+export interface Read {
+  scores: Scores;
+  /** For each token, the log-odds that it belongs to the attack. */
+  tokenLogits?: Float32Array;
+}
+
 /** A loaded model, inside a worker. Each call is short, since nothing can interrupt it. */
 export interface Model {
   layout: Layout;
@@ -36,7 +42,7 @@ export interface Model {
   tokenize(text: string): Tokens;
   /** A cheap attack logit for every token. */
   screen?(ids: Int32Array, source: Source): Promise<Float32Array>;
-  read(reading: Reading): Promise<Scores>;
+  read(reading: Reading): Promise<Read>;
 }
 
 export function valueAt({ tokens, values }: Ramp, length: number): number {

@@ -1,3 +1,4 @@
+import type { Range } from './sections.js';
 import type { ModelSettings } from './settings.js';
 
 export const SOURCES = ['user', 'tool', 'document'] as const;
@@ -17,6 +18,11 @@ export interface Chunk {
   scores: Scores;
   start: number;
   end: number;
+  /**
+   * Where the attack that this chunk scores stands, which may reach beyond the chunk. It is several ranges when it
+   * runs over several strings of a structure. Absent in a harmless chunk, and from a model that scores no tokens.
+   */
+  attack?: Range[];
 }
 
 export interface ResolvedModel {

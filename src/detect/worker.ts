@@ -1,8 +1,9 @@
 import { loadBuiltin } from './builtin/load.js';
 import { BUILTIN, type CatalogEntry } from './catalog.js';
-import type { Layout, Model, Reading, Tokens } from './model.js';
+import type { Layout, Model, Read, Reading, Tokens } from './model.js';
 import type { ExecutionProvider } from './onnx.js';
-import type { Scores, Source } from './types.js';
+import type { Source } from './types.js';
+import { type Segment, unwrap } from './wrappers/unwrap.js';
 
 export interface ModelReference {
   entry: CatalogEntry;
@@ -13,10 +14,11 @@ export interface ModelReference {
 /** What a worker can be asked to do: each step's input and result. */
 export interface Steps {
   load: [undefined, { layout: Layout; warning: string | undefined }];
+  unwrap: [string, Segment[]];
   /** With `screenAs`, a short text is screened in the same trip. */
   tokenize: [{ text: string; screenAs?: Source }, Tokens & { logits?: Float32Array }];
   screen: [{ ids: Int32Array; source: Source }, Float32Array | undefined];
-  read: [Reading, Scores];
+  read: [Reading, Read];
 }
 
 export interface Task<Step extends keyof Steps> {
@@ -27,6 +29,7 @@ export interface Task<Step extends keyof Steps> {
 
 const steps: { [Step in keyof Steps]: (model: Model, input: Steps[Step][0]) => Promise<Steps[Step][1]> } = {
   load: async ({ layout, warning }) => ({ layout, warning }),
+  unwrap: async (_, text) => unwrap(text),
   async tokenize(model, { text, screenAs }) {
     const tokens = model.tokenize(text);
     return { ...tokens, logits: screenAs && (await model.screen?.(tokens.ids, screenAs)) };

@@ -1,40 +1,27 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { reveal } from '../disguises/reveal.js';
-import { type Model, type Ramp, sigmoid, softmax, valueAt } from '../model.js';
+import { type Model, softmax } from '../model.js';
 import { type ExecutionProvider, type OnnxModel, openOnnx } from '../onnx.js';
 import type { Scores, Source } from '../types.js';
+import { type Calibration, type FittedManifest, fittedCalibration, sourceIndex } from './calibration.js';
+import { type Format2Manifest, format2Calibration } from './format-2.js';
 import { Tokenizer } from './tokenizer.js';
 import { END, START, Vocabulary } from './vocabulary.js';
 
-const FORMAT = 2;
-const SURELY_BENIGN = -3;
-const SCREEN_IS_SURE = 2;
-/** The logit of the default threshold, 0.8. */
-const BORDER = Math.log(4);
-
-/** models/builtin/model.json, which training/detector/export.py writes. Pairs are for user and third-party text. */
-interface Manifest {
-  format: number;
-  window: number;
-  stride: number;
-  gate: [Ramp, Ramp];
-  /** Added to the attack logit. */
-  bias: [Ramp, Ramp];
-  /** From 0 to 1, how much a second look counts. It grows with length, as a longer text has more windows to be wrong in. */
-  secondLook: [Ramp, Ramp];
-}
+/** model.json, which training/detector/export.py writes. */
+type Manifest = { window: number; stride: number } & (FittedManifest | Format2Manifest);
 
 export async function loadBuiltin(folder: string, asked: ExecutionProvider): Promise<Model> {
   const readJson = async (name: string) => JSON.parse(await readFile(join(folder, name), 'utf8'));
   const manifest: Manifest = await readJson('model.json');
-  if (manifest.format !== FORMAT) throw new Error(`its files are in format ${manifest.format}, not ${FORMAT}`);
+  const { gate, score } = calibrationOf(manifest);
   const tokenizer = new Tokenizer(new Vocabulary(await readJson('vocabulary.json')));
   // Its int8 operators have no CUDA kernels.
   const provider = asked === 'cuda' ? 'cpu' : asked;
   const student = await openOnnx(join(folder, 'student.onnx'), provider);
   const encoder = await openOnnx(join(folder, 'encoder.onnx'), provider);
-  const { window, stride, gate, bias, secondLook } = manifest;
+  const { window, stride } = manifest;
 
   return {
     layout: { window, stride, gate: { user: gate[0], tool: gate[1], document: gate[1] } },
@@ -44,36 +31,34 @@ export async function loadBuiltin(folder: string, asked: ExecutionProvider): Pro
       const { ids, starts } = tokenizer.tokenize(revealed.text);
       return { ids, starts: starts.map((start) => revealed.originOf(start)) };
     },
-    screen: async (ids, source) => (ids.length === 0 ? new Float32Array() : logitsOf(student, ids, source)),
-    async read({ ids, source, textTokens, suspect }) {
-      const readTokens = (tokens: Int32Array) => logitsOf(encoder, Int32Array.of(START, ...tokens, END), source);
-      let [attack = Number.NaN, ...kinds] = await readTokens(ids);
-      const weight = valueAt(secondLook[sourceIndex(source)], textTokens);
-      if (suspect && weight > 0 && (attack > SURELY_BENIGN || suspect.logit > SCREEN_IS_SURE)) {
-        // A real attack is one without its neighbours too, and alarms the screen. A chance false alarm seldom does both.
-        const [alone = Number.NaN] = await readTokens(ids.subarray(suspect.start, suspect.end));
-        attack += (weight * (alone - attack + Math.min(suspect.logit - SCREEN_IS_SURE, SCREEN_IS_SURE))) / 2;
-      }
-      return toScores(calibrated(attack + valueAt(bias[sourceIndex(source)], textTokens)), softmax(kinds));
+    screen: async (ids, source) => (ids.length === 0 ? new Float32Array() : (await run(student, ids, source)).logits),
+    async read(reading) {
+      const readIds = (ids: Int32Array) => run(encoder, Int32Array.of(START, ...ids, END), reading.source);
+      const { logits, tokens } = await readIds(reading.ids);
+      const [logit = Number.NaN, ...kinds] = logits;
+      const attack = await score(logit, reading, async (ids) => (await readIds(ids)).logits[0] ?? Number.NaN);
+      return { scores: toScores(attack, softmax(kinds)), tokenLogits: tokens?.slice(1, -1) };
     },
   };
 }
 
-/** The reader's logits stop near -4.5, so with a bias even sure innocence would score high. Hence a steeper fall. */
-function calibrated(logit: number): number {
-  return sigmoid(logit < BORDER ? BORDER + 3 * (logit - BORDER) : logit);
+function calibrationOf(manifest: Manifest): Calibration {
+  const format: unknown = manifest.format;
+  if (manifest.format === 3) return fittedCalibration(manifest);
+  if (manifest.format === 2) return format2Calibration(manifest);
+  throw new Error(`its files are in format ${format}, not 2 or 3`);
 }
 
-function sourceIndex(source: Source): 0 | 1 {
-  return source === 'user' ? 0 : 1;
-}
-
-async function logitsOf({ session, Tensor }: OnnxModel, ids: Int32Array, source: Source): Promise<Float32Array> {
-  const { logits } = await session.run({
+async function run(
+  { session, Tensor }: OnnxModel,
+  ids: Int32Array,
+  source: Source,
+): Promise<{ logits: Float32Array; tokens?: Float32Array }> {
+  const { logits, tokens } = await session.run({
     ids: new Tensor('int32', ids, [1, ids.length]),
-    source: new Tensor('int32', [sourceIndex(source)], [1]),
+    source: new Tensor('int32', [sourceIndex({ source })], [1]),
   });
-  return logits?.data as Float32Array;
+  return { logits: logits?.data as Float32Array, tokens: tokens?.data as Float32Array | undefined };
 }
 
 /** The likelier label gets the whole attack score, so that doubt about the kind never lets an attack through. */

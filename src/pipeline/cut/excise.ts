@@ -1,17 +1,14 @@
+import type { Range } from '../../detect/sections.js';
+import { isProse } from '../../detect/wrappers/unwrap.js';
 import { JsonDocument } from '../../wire/json-document.js';
 import { leavesOf } from '../../wire/json-nodes.js';
 import { splice } from '../../wire/splice.js';
 
-export interface Range {
-  start: number;
-  end: number;
-}
+export { isProse, type Range };
 
 /** How far a cut is moved in search of a sentence's end. */
 const REACH = 300;
 const SENTENCE_END = /[.!?](?= )|[\n。！？]/g;
-/** Three words, or a run of a script without spaces. Shorter values, such as ids and names, instruct no one. */
-const PROSE = /^\s*\S+\s+\S+\s+\S|[^ -~]{6}|^(?!https?:\/\/\S+$).{60}/s;
 
 /**
  * Replaces the ranges of a text, widened to whole sentences, by `notice`. In JSON only the prose inside strings is
@@ -20,27 +17,27 @@ const PROSE = /^\s*\S+\s+\S+\s+\S|[^ -~]{6}|^(?!https?:\/\/\S+$).{60}/s;
 export function excise(text: string, ranges: readonly Range[], notice: string): string {
   return splice(
     text,
-    cutsFor(text, ranges).map((cut) => ({ ...cut, text: notice })),
+    toSentences(text, ranges).map((cut) => ({ ...cut, text: notice })),
   );
 }
 
 /** The sentences that `excise` would take for these ranges. */
 export function sentencesIn(text: string, ranges: readonly Range[]): Range[] {
-  return cutsFor(text, ranges).flatMap(({ start, end }) => {
+  return toSentences(text, ranges).flatMap(({ start, end }) => {
     const edges = [...new Set([start, ...sentenceEnds(text, start, end), end])];
     return edges.slice(1).map((edge, index) => ({ start: edges[index] as number, end: edge }));
   });
 }
 
-export function isProse(text: string): boolean {
-  return PROSE.test(text);
-}
-
-function cutsFor(text: string, ranges: readonly Range[]): Range[] {
+/** The ranges, widened to whole sentences. In JSON they keep to the prose inside strings, so that it still parses. */
+export function toSentences(text: string, ranges: readonly Range[]): Range[] {
   const document = JsonDocument.tryParse(text);
-  const merged = merge(ranges);
-  if (!document) return merge(cutsWithin(text, { start: 0, end: text.length }, merged, false));
-  return merge(proseOf(document).flatMap((prose) => cutsWithin(text, prose, merged, true)));
+  const merged = merge(text, ranges);
+  if (!document) return merge(text, cutsWithin(text, { start: 0, end: text.length }, merged, false));
+  return merge(
+    text,
+    proseOf(document).flatMap((prose) => cutsWithin(text, prose, merged, true)),
+  );
 }
 
 function proseOf(document: JsonDocument): Range[] {
@@ -72,11 +69,12 @@ function sentenceEnds(text: string, from: number, to: number): number[] {
   return ends.filter((end) => end <= to);
 }
 
-function merge(ranges: readonly Range[]): Range[] {
+/** In order, and joined where they overlap or only spaces part them. */
+export function merge(text: string, ranges: readonly Range[]): Range[] {
   const merged: Range[] = [];
   for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
     const last = merged.at(-1);
-    if (last && start <= last.end) last.end = Math.max(last.end, end);
+    if (last && text.slice(last.end, start).trim() === '') last.end = Math.max(last.end, end);
     else merged.push({ start, end });
   }
   return merged;

@@ -1,0 +1,15 @@
+import type { Layout } from './model.js';
+import type { Source } from './types.js';
+import type { Steps } from './worker.js';
+
+/** The scoring of one text. */
+export interface Job {
+  text: string;
+  source: Source;
+  layout: Layout;
+  /** False to read even the windows that the screen clears. */
+  cascade: boolean;
+  /** How many of this text's steps may wait or run at once, so that one long text never fills the queue. */
+  lanes: number;
+  run<Step extends keyof Steps>(step: Step, input: Steps[Step][0]): Promise<Steps[Step][1]>;
+}

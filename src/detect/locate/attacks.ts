@@ -1,0 +1,93 @@
+import { type Read, sigmoid } from '../model.js';
+import type { Range } from '../sections.js';
+import type { Window } from '../windows.js';
+import { edgeCost, trimToWords } from './edges.js';
+
+/** A window that scores above this is located. Under a lower threshold, cuts are found sentence by sentence. */
+const WORTH_LOCATING = 0.3;
+/** No token counts for more than this in either direction, so that a few cannot outvote a sentence. */
+const SUREST = 3;
+/** Beside an attack a token is taken on less than even odds, since a payload that stays is worse than a lost phrase. */
+const LEANING = 0.5;
+/** The search for an edge ends when the evidence has fallen this far below its best: some 20 harmless tokens. */
+const PATIENCE = 60;
+/** What a window's view of its tokens counts for beside its attack score. One that saw the order knows its payload. */
+const BYSTANDER_WEIGHT = 0.1;
+
+export interface ReadText {
+  text: string;
+  starts: Int32Array;
+  windows: readonly Window[];
+  reads: ReadonlyMap<Window, Read>;
+  read(window: Window): Promise<Read>;
+}
+
+/** For each suspect window, the whole passage that its attack is part of. Reads on to where the passage ends. */
+export async function locateAttacks(readText: ReadText): Promise<Map<Window, Range>> {
+  const { text, starts, reads } = readText;
+  const located = new Map<Window, Range>();
+  const suspects = [...reads].filter(([, read]) => read.tokenLogits && attackOf(read) > WORTH_LOCATING);
+  if (suspects.length === 0) return located;
+  const evidence = new Evidence(readText);
+  let tokens = { start: 0, end: 0 };
+  let passage = tokens;
+  for (const [window, { tokenLogits = new Float32Array() }] of suspects) {
+    const seed = window.start + tokenLogits.indexOf(Math.max(...tokenLogits));
+    if (seed < tokens.start || seed >= tokens.end) {
+      tokens = {
+        start: await findEdge(readText, evidence, seed, -1),
+        end: await findEdge(readText, evidence, seed, 1),
+      };
+      const start = tokens.start === 0 ? 0 : (starts[tokens.start] as number);
+      passage = trimToWords(text, { start, end: starts[tokens.end] ?? text.length });
+    }
+    located.set(window, passage);
+  }
+  return located;
+}
+
+/** The gap between tokens at which the evidence from the seed outwards, less the cost of ending there, is highest. */
+async function findEdge({ text, starts }: ReadText, evidence: Evidence, seed: number, step: 1 | -1): Promise<number> {
+  let best = { gap: seed, worth: Number.NEGATIVE_INFINITY };
+  let sum = 0;
+  for (let token = seed; token >= 0 && token < starts.length && sum > best.worth - PATIENCE; token += step) {
+    sum += await evidence.at(token);
+    const gap = step === 1 ? token + 1 : token;
+    // The pieces of one word share its start.
+    if (starts[gap] === starts[gap - 1]) continue;
+    const worth = sum - (gap === 0 || gap === starts.length ? 0 : edgeCost(text, starts[gap] as number));
+    if (worth > best.worth) best = { gap, worth };
+  }
+  return best.gap;
+}
+
+function attackOf({ scores }: Read): number {
+  return 1 - scores.BENIGN;
+}
+
+/** How strongly each token belongs to an attack, by the windows that hold it. */
+class Evidence {
+  readonly #readText: ReadText;
+  readonly #reads: Map<Window, Read>;
+  readonly #stride: number;
+
+  constructor(readText: ReadText) {
+    this.#readText = readText;
+    this.#reads = new Map(readText.reads);
+    this.#stride = readText.windows[1]?.start ?? Number.POSITIVE_INFINITY;
+  }
+
+  async at(token: number): Promise<number> {
+    const near = Math.min(Math.floor(token / this.#stride), this.#readText.windows.length - 1);
+    let [sum, weights] = [0, 0];
+    for (const window of this.#readText.windows.slice(Math.max(0, near - 2), near + 2)) {
+      if (token < window.start || token >= window.end) continue;
+      const read = this.#reads.get(window) ?? (await this.#readText.read(window));
+      this.#reads.set(window, read);
+      const weight = BYSTANDER_WEIGHT + attackOf(read);
+      sum += weight * sigmoid(read.tokenLogits?.[token - window.start] ?? Number.NEGATIVE_INFINITY);
+      weights += weight;
+    }
+    return Math.max(-SUREST, Math.min(SUREST, Math.log(sum / (weights - sum)) + LEANING));
+  }
+}
