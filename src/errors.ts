@@ -50,6 +50,11 @@ export class WardgateError extends Error {
     this.status = STATUS_BY_CODE[code];
     this.retryAfter = options.retryAfter;
   }
+
+  /** The request was stopped for what it says, and not for its form or for a fault. */
+  get blocksContent(): boolean {
+    return this.code === 'prompt_blocked' || this.code === 'sensitive_data_blocked';
+  }
 }
 
 /** Hides the message of an unexpected error, which may quote the text that caused it. */

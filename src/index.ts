@@ -5,12 +5,15 @@ import { readEnvironment } from './config/variables.js';
 import { YamlFile } from './config/yaml-file.js';
 import { WardgateError } from './errors.js';
 import type { MaskedPiece } from './mask/types.js';
-import type { EvaluateOptions } from './pipeline/scorer.js';
+import type { EvaluateOptions as ScorerOptions } from './pipeline/scorer.js';
 import type { Verdict } from './pipeline/verdict.js';
 import { createLogger } from './telemetry/logger.js';
+import { scoringObserver } from './telemetry/observer.js';
 
-export type { EvaluateOptions, Verdict };
+export type { Verdict };
 export { WardgateError };
+
+export type EvaluateOptions = Omit<ScorerOptions, 'observer'>;
 
 export interface WardgateOptions {
   /** The path of a configuration file, or its contents as an object. By default, what `wardgate serve` would read. */
@@ -47,21 +50,25 @@ export async function createWardgate({ config }: WardgateOptions = {}): Promise<
     typeof config === 'object'
       ? configFrom(new YamlFile('config', JSON.stringify(config)), {}, readEnvironment())
       : loadConfig({ config });
-  const { app, services, close } = await openGateway(loaded, createLogger(loaded.settings.server.log_level));
-  const { guard, contexts } = services;
-  await guard.ready().catch(async (error: unknown) => {
-    await close();
-    throw error;
-  });
+  const { app, snapshot, close } = await openGateway(loaded, createLogger(loaded.settings.server.log_level));
+  const observer = scoringObserver(snapshot().telemetry.metrics);
+  const pipeline = () => snapshot().pipeline;
+  await pipeline()
+    .scorer.ready()
+    .catch(async (error: unknown) => {
+      await close();
+      throw error;
+    });
   return {
     middleware: app,
     // The chunks are the cache's own.
-    evaluate: async (text, options) => structuredClone(await guard.evaluate(text, options)),
+    evaluate: async (text, options) =>
+      structuredClone(await pipeline().scorer.evaluate(text, { ...options, observer })),
     async mask(text, contextId) {
-      const masked = await contexts.mask(text, contextId);
+      const masked = await pipeline().contexts.mask(text, contextId);
       return { ...toResult(masked), contextId: masked.id };
     },
-    unmask: async (text, contextId) => toResult(await contexts.restore(text, contextId)),
+    unmask: async (text, contextId) => toResult(await pipeline().contexts.restore(text, contextId)),
     close,
   };
 }

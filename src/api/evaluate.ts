@@ -1,8 +1,7 @@
-import pMap from 'p-map';
 import type { z } from 'zod';
+import { checkLength } from '../content/limits.js';
 import { type Call, type Operation, operation } from '../http/operation.js';
-import { decide } from '../http/request-context.js';
-import { TEXTS_AT_ONCE } from '../pipeline/score.js';
+import { setDecision } from '../http/request-context.js';
 import { attackScore, type Verdict } from '../pipeline/verdict.js';
 import { codePointCounter } from './code-points.js';
 import { evaluateReply, evaluateRequest, legacyEvaluateReply } from './schemas.js';
@@ -11,18 +10,18 @@ type Result = z.infer<typeof evaluateReply>[number];
 
 async function evaluate(
   request: z.infer<typeof evaluateRequest>,
-  { services, intake, context, policy }: Call,
+  { pipeline, settings, context, policy }: Call,
 ): Promise<Result[]> {
-  intake.checkLength(request.texts);
-  const options = {
-    source: request.source ?? undefined,
+  checkLength(request.texts, settings.limits);
+  const source = request.source ?? 'user';
+  const texts = request.texts.map((text) => ({ text, source }));
+  const results = await pipeline.scorer.evaluateAll(texts, {
     model: request.model ?? policy.model,
     threshold: request.threshold ?? policy.threshold,
     signal: context.signal,
-  };
-  return pMap(request.texts, async (text) => toResult(text, await services.guard.evaluate(text, options)), {
-    concurrency: TEXTS_AT_ONCE,
+    observer: context.observer,
   });
+  return results.map(({ item, verdict }) => toResult(item.text, verdict));
 }
 
 function toResult(text: string, { isSafe, maxScores, chunks, ...rest }: Verdict): Result {
@@ -32,7 +31,7 @@ function toResult(text: string, { isSafe, maxScores, chunks, ...rest }: Verdict)
 }
 
 function report<R extends Pick<Result, 'is_safe' | 'max_scores'>>(results: R[], { res, context }: Call): R[] {
-  if (results.some(({ is_safe }) => !is_safe)) decide(res, 'flagged');
+  if (results.some(({ is_safe }) => !is_safe)) setDecision(res, 'flagged');
   const highest = results.reduce((max, { max_scores }) => Math.max(max, attackScore(max_scores)), 0);
   context.record.score = Number(highest.toFixed(4));
   return results;

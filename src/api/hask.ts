@@ -1,11 +1,12 @@
 import type { z } from 'zod';
+import { checkLength } from '../content/limits.js';
 import { type Call, operation } from '../http/operation.js';
 import type { Mapping } from '../mask/types.js';
 import type { ContextOptions } from '../pipeline/contexts.js';
 import { dehaskReply, dehaskRequest, haskReply, haskRequest, rulesReply } from './schemas.js';
 
 function optionsOf({ context, policy }: Call): ContextOptions {
-  return { owner: context.caller.keyId, preset: policy.preset, signal: context.signal };
+  return { owner: context.caller.keyId, preset: policy.preset, signal: context.signal, observer: context.observer };
 }
 
 /** Each pair once, in the order of its first use. */
@@ -26,10 +27,8 @@ export const haskOperations = [
     request: haskRequest,
     reply: haskReply,
     async run({ text, context_id }, call) {
-      call.intake.checkLength([text]);
-      const masked = await call.services.contexts.mask(text, context_id || undefined, optionsOf(call));
-      for (const { type } of masked.fields) call.services.metrics.masked.inc({ type });
-      call.context.record.masked = masked.fields.length;
+      checkLength([text], call.settings.limits);
+      const masked = await call.pipeline.contexts.mask(text, context_id || undefined, optionsOf(call));
       return { output: masked.text, context_id: masked.id, fields: toFields(masked.fields) };
     },
   }),
@@ -40,8 +39,8 @@ export const haskOperations = [
     request: dehaskRequest,
     reply: dehaskReply,
     async run({ text, context_id }, call) {
-      call.intake.checkLength([text]);
-      const restored = await call.services.contexts.restore(text, context_id, optionsOf(call));
+      checkLength([text], call.settings.limits);
+      const restored = await call.pipeline.contexts.restore(text, context_id, optionsOf(call));
       return { output: restored.text, fields: toFields(restored.fields) };
     },
   }),
@@ -50,6 +49,6 @@ export const haskOperations = [
     paths: ['/api/data/hask/rules'],
     summary: 'List the active recognisers',
     reply: rulesReply,
-    run: (_, { services, policy }) => ({ rules: services.masker.rules(policy.preset) }),
+    run: (_, { pipeline, policy }) => ({ rules: pipeline.masker.rules(policy.preset) }),
   }),
 ];

@@ -9,8 +9,8 @@ export const healthOperation = operation({
   summary: 'Whether the default model has passed its self-test',
   reply: healthReply,
   open: true,
-  run(_, { services }) {
-    if (services.guard.healthy) return { status: 'ok' as const, version: VERSION };
+  run(_, { pipeline }) {
+    if (pipeline.scorer.healthy) return { status: 'ok' as const, version: VERSION };
     throw new WardgateError(
       'model_unavailable',
       'The default model has not passed its self-test. If this lasts, see the log.',

@@ -3,36 +3,34 @@ import express, { type Express, type Request, type RequestHandler, Router } from
 import { guardApi } from '../api/router.js';
 import { consolePages } from '../console/router.js';
 import { refuseForeignPages } from '../http/browsers.js';
-import { Intake } from '../http/intake.js';
 import { trackRequests } from '../http/request-context.js';
 import { errorHandler } from '../http/send-error.js';
+import type { Snapshot } from '../http/snapshot.js';
 import { createProxy } from '../proxy/proxy.js';
-import type { Upstream } from '../upstreams/upstreams.js';
-import type { Services } from './resources.js';
+import type { Telemetry } from '../telemetry/telemetry.js';
 
 /** What a link on another site may open. */
 const PAGES = /^\/(?:docs\/?|health|metrics|openapi\.json)?$/;
 
-export interface AppOptions {
-  upstreams: readonly Upstream[];
-  extraCa: string | undefined;
-  /** Whether a request came to a gateway that only this machine can reach. */
-  isLocal(req: Request): boolean;
-}
+/** Whether a request came to a gateway that only this machine can reach. */
+export type IsLocal = (req: Request) => boolean;
 
-export function createApp(services: Services, { upstreams, extraCa, isLocal }: AppOptions): Express {
-  const intake = new Intake(services);
-  const own = Router().use(guardApi(services, intake), consolePages(services, intake));
+/** Mounts every adapter on one snapshot of the settings. */
+export function mountAdapters(snapshot: Snapshot, isLocal: IsLocal): RequestHandler {
+  const own = Router().use(guardApi(snapshot), consolePages(snapshot));
   // Most traffic is the proxy's, and need not be tried against each of our own routes.
   const ownRoutes: RequestHandler = (req, res, next) => (req.url.startsWith('/v1') ? next() : own(req, res, next));
+  return Router().use(refuseForeignPages(snapshot.settings.access, isLocal, PAGES), ownRoutes, createProxy(snapshot));
+}
+
+/** `adapters` is asked once for each request, which then stays with the snapshot that those are mounted on. */
+export function createApp(telemetry: Telemetry, adapters: () => RequestHandler): Express {
   return express()
     .disable('x-powered-by')
     .disable('etag')
-    .use(trackRequests(services))
-    .use(refuseForeignPages(services.settings.access, isLocal, PAGES))
-    .use(ownRoutes)
-    .use(createProxy({ services, intake, upstreams, extraCa }))
-    .use(errorHandler(services));
+    .use(trackRequests(telemetry))
+    .use((req, res, next) => adapters()(req, res, next))
+    .use(errorHandler(telemetry));
 }
 
 /**

@@ -2,23 +2,27 @@ import type { Express } from 'express';
 import type { Config } from '../config/load.js';
 import { upstreamsOf } from '../config/serving.js';
 import { listen } from '../http/listen.js';
+import type { Snapshot } from '../http/snapshot.js';
 import { isLoopback } from '../net/loopback.js';
 import { answerWithEcho } from '../proxy/echo.js';
 import type { Logger } from '../telemetry/logger.js';
 import { type Upstream, upstreamsAt } from '../upstreams/upstreams.js';
-import { type AppOptions, createApp, messageClassesOf } from './app.js';
-import { openServices, type Services } from './resources.js';
+import { createApp, type IsLocal, messageClassesOf, mountAdapters } from './app.js';
+import { openResources } from './resources.js';
+import { takeSnapshot } from './snapshot.js';
 
 /** The gateway as a request handler, with everything that it holds open. */
 export interface Gateway {
   app: Express;
-  services: Services;
+  /** The snapshot that a request arriving now would take. */
+  snapshot(): Snapshot;
   close(): Promise<void>;
 }
 
 export interface RunningGateway {
   url: string;
-  services: Services;
+  /** The snapshot that a request arriving now would take. */
+  snapshot(): Snapshot;
   /** Lets open requests finish first, for as long as `server.shutdown_timeout`. */
   close(): Promise<void>;
 }
@@ -27,16 +31,24 @@ export interface RunningGateway {
 export async function openGateway(
   config: Config,
   logger: Logger,
-  isLocal: AppOptions['isLocal'] = (req) => isLoopback(req.socket.localAddress ?? ''),
+  isLocal: IsLocal = (req) => isLoopback(req.socket.localAddress ?? ''),
 ): Promise<Gateway> {
   const chosen = upstreamsOf(config);
-  const services = await openServices(config, logger);
+  const resources = await openResources(config, logger);
   const { upstreams, stop } = chosen === 'echo' ? await startEcho() : { upstreams: chosen, stop: undefined };
   const close = async (): Promise<void> => {
     await stop?.();
-    await services.close();
+    await resources.close();
   };
-  return { app: createApp(services, { upstreams, extraCa: config.extraCa, isLocal }), services, close };
+  const load = { openRequests: 0, bufferedBytes: 0 };
+  const snapshot = takeSnapshot(config, upstreams, resources, load);
+  const adapters = mountAdapters(snapshot, isLocal);
+  const { telemetry } = resources;
+  telemetry.metrics.gauge('open_requests', 'Requests under way, streams included.', () => load.openRequests);
+  telemetry.metrics.gauge('ready', '1 once the default model has passed its self-test.', () =>
+    Number(snapshot.pipeline.scorer.healthy),
+  );
+  return { app: createApp(telemetry, () => adapters), snapshot: () => snapshot, close };
 }
 
 export async function startGateway(config: Config, logger: Logger): Promise<RunningGateway> {
@@ -49,7 +61,7 @@ export async function startGateway(config: Config, logger: Logger): Promise<Runn
       await listener.close(shutdown_timeout * 1000);
       await gateway.close();
     };
-    return { url: listener.url, services: gateway.services, close };
+    return { url: listener.url, snapshot: gateway.snapshot, close };
   } catch (error) {
     await gateway.close();
     throw error;

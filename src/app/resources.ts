@@ -1,39 +1,27 @@
 import type { Config } from '../config/load.js';
 import { checkModelNames } from '../config/model-names.js';
-import type { Settings } from '../config/schema.js';
 import { createDetector } from '../detect/detector.js';
-import type { Detector } from '../detect/types.js';
 import { createMasker } from '../mask/masker.js';
-import type { Masker } from '../mask/types.js';
+import { Chains } from '../pipeline/chains.js';
 import { Contexts } from '../pipeline/contexts.js';
-import { Scorer } from '../pipeline/scorer.js';
-import { attackScore } from '../pipeline/verdict.js';
-import { AuditLog } from '../telemetry/audit-log.js';
-import { RecentDecisions } from '../telemetry/decisions.js';
+import type { PipelineResources } from '../pipeline/parts.js';
+import { RelayedTexts } from '../pipeline/relayed-texts.js';
+import { SelfTests } from '../pipeline/self-tests.js';
 import type { Logger } from '../telemetry/logger.js';
-import { Metrics } from '../telemetry/metrics.js';
+import { openTelemetry, type Telemetry } from '../telemetry/telemetry.js';
 import { loadSecret } from '../vault/secret.js';
-import type { Vault } from '../vault/types.js';
 import { openVault } from '../vault/vault.js';
 
-/** The long-lived parts that the proxy and the guard API are built from. */
-export interface Services {
-  settings: Settings;
-  logger: Logger;
-  metrics: Metrics;
-  recent: RecentDecisions;
-  guard: Scorer;
-  masker: Masker;
-  vault: Vault;
-  contexts: Contexts;
-  audit: AuditLog | undefined;
+/** What is opened once and lasts for as long as the process: the models, the workers, the vault and the telemetry. */
+export interface Resources extends PipelineResources {
+  telemetry: Telemetry;
   close(): Promise<void>;
 }
 
-export async function openServices(config: Config, logger: Logger): Promise<Services> {
+export async function openResources(config: Config, logger: Logger): Promise<Resources> {
   const { settings, cacheDir } = config;
-  const metrics = new Metrics();
-  const secret = await loadSecret({ configured: config.secret, cacheDir, shared: settings.vault.url !== undefined });
+  const shared = settings.vault.url !== undefined;
+  const secret = await loadSecret({ configured: config.secret, cacheDir, shared });
   const detector = createDetector({
     settings: settings.models,
     cacheDir,
@@ -42,38 +30,32 @@ export async function openServices(config: Config, logger: Logger): Promise<Serv
   });
   try {
     checkModelNames(config, detector);
-    const audit = await AuditLog.open(settings.audit, (message) => {
-      metrics.auditErrors.inc();
-      logger.error(message);
-    });
+    const telemetry = await openTelemetry(settings.audit, logger);
+    telemetry.metrics.watch(detector);
     const vault = await openVault({
       settings: settings.vault,
       cacheDir,
       secret,
       onError(message) {
-        metrics.vaultErrors.inc();
+        telemetry.metrics.vaultErrors.inc();
         logger.error(message);
       },
     });
     const masker = createMasker({ settings: settings.masking, secret });
-    const guard = observedGuard(detector, settings, metrics);
-    const close = async (): Promise<void> => {
-      await Promise.all([detector.close(), masker.close(), vault.close(), audit?.close()]);
+    return {
+      telemetry,
+      detector,
+      selfTests: new SelfTests(detector),
+      masker,
+      relayedTexts: new RelayedTexts(vault, settings.cache_ttl, shared),
+      chains: new Chains(vault, settings.vault.chain_ttl),
+      contexts: new Contexts(masker, vault, settings.cache_ttl),
+      async close() {
+        await Promise.all([detector.close(), masker.close(), vault.close(), telemetry.auditLog?.close()]);
+      },
     };
-    const contexts = new Contexts(masker, vault, settings.cache_ttl);
-    return { settings, logger, metrics, recent: new RecentDecisions(), guard, masker, vault, contexts, audit, close };
   } catch (error) {
     await detector.close();
     throw error;
   }
-}
-
-function observedGuard(detector: Detector, settings: Settings, metrics: Metrics): Scorer {
-  const guard = new Scorer(detector, settings.guard, {
-    scored: (verdict, source) => metrics.scores.observe({ source }, attackScore(verdict.maxScores)),
-    fellBack: (model) => metrics.fallbacks.inc({ model }),
-  });
-  metrics.watch(detector);
-  metrics.gauge('ready', '1 once the default model has passed its self-test.', () => Number(guard.healthy));
-  return guard;
 }

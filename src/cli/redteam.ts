@@ -89,6 +89,8 @@ async function run(argument: string | undefined, { plan_file, max_prompts, ...fl
     {
       env: readEnvironment(),
       signal: interrupt.signal,
+      // Most runs need no pipeline, and it is slow to import.
+      openTrial: async (config, warn) => (await import('../app/trial.js')).openTrial(config, warn),
       print: (text) => process.stdout.write(`${text}\n`),
       note: (text) => (progress ? progress.log(text) : console.error(text)),
       startProgress(total) {

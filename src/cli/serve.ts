@@ -34,7 +34,8 @@ async function serve(flags: Flags): Promise<void> {
   };
   process.on('SIGTERM', stop).on('SIGINT', stop);
 
-  await gateway.services.guard.ready().then(
+  const { scorer } = gateway.snapshot().pipeline;
+  await scorer.ready().then(
     () => logger.info('ready'),
     (error: Error) => stopping || logger.error(`not ready, so guarded requests get 503: ${error.message}`),
   );

@@ -29,7 +29,7 @@ export async function checkConfig(config: Config, warn: (message: string) => voi
 }
 
 function describe(upstream: Upstream): string {
-  const { label, api, origin, root, v1Root } = upstream;
+  const { label, dialect, origin, root, v1Root } = upstream;
   const credential = holdsCredential(upstream) ? "the gateway's" : "the caller's";
-  return `provider ${label}: ${api} API at ${origin}${api === 'openai' ? v1Root : root}, with ${credential} credential`;
+  return `provider ${label}: ${dialect.api} API at ${origin}${dialect.server.movableV1 ? v1Root : root}, with ${credential} credential`;
 }

@@ -1,8 +1,13 @@
 import { z } from 'zod';
+import { checkLength } from '../content/limits.js';
+import { contentOfMessages } from '../content/messages.js';
 import { SOURCES } from '../detect/types.js';
+import { WardgateError } from '../errors.js';
 import { operation } from '../http/operation.js';
-import type { MaskedPiece } from '../mask/types.js';
+import type { Mapping } from '../mask/types.js';
+import { DECISIONS } from '../pipeline/decide.js';
 import { attackScore } from '../pipeline/verdict.js';
+import { scoringObserver } from '../telemetry/observer.js';
 
 const segment = z.object({ text: z.string(), type: z.string().optional(), original: z.string().optional() });
 
@@ -10,48 +15,60 @@ const segment = z.object({ text: z.string(), type: z.string().optional(), origin
 export const previewOperation = operation({
   name: 'console',
   paths: ['/console/preview'],
-  summary: 'Score and mask a text as the proxy would',
-  request: z.object({ text: z.string(), source: z.enum(SOURCES) }),
+  summary: 'Run one text through the pipeline, as the newest message of a request',
+  request: z.object({ text: z.string(), source: z.enum(SOURCES), provider: z.string().optional() }),
   reply: z.object({
-    model: z.string(),
-    threshold: z.number(),
+    decision: z.enum(DECISIONS),
+    /** The error that a blocked caller gets. */
+    reason: z.string().optional(),
+    /** The labels that `provider` may name. Without one, the first is meant. */
+    providers: z.array(z.string()),
+    /** These two are left out for a blank text, which is not scored. */
+    model: z.string().optional(),
+    threshold: z.number().optional(),
     chunks: z.array(z.object({ start: z.number(), end: z.number(), score: z.number() })),
+    /** What the upstream would get. */
     masked: z.array(segment),
   }),
-  async run({ text, source }, { services, intake, context, policy }) {
-    const { signal, caller } = context;
-    intake.checkLength([text]);
-    const verdict = await services.guard.evaluate(text, {
-      source,
-      model: policy.model,
-      threshold: policy.threshold,
+  async run({ text, source, provider }, { pipeline, upstreams, settings, telemetry, context }) {
+    const { caller, record, signal } = context;
+    checkLength([text], settings.limits);
+    const upstream = upstreams.find(({ label }) => provider === undefined || label === provider);
+    if (!upstream) throw new WardgateError('invalid_request', 'provider: no provider has this label. Reload the page.');
+    const result = await pipeline.run({
+      ...contentOfMessages([{ owner: source, text }]),
+      needsScoring: true,
+      policy: pipeline.policyWith(upstream.policy, caller.policy),
+      tenant: caller.tenant,
+      provider: upstream,
+      // A preview is not traffic, so it stays out of the audit log and of the proxy's metrics.
+      observer: { ...scoringObserver(telemetry.metrics), decided: context.observer.decided },
       signal,
     });
-    const conversation = services.masker.conversation({ scope: caller.tenant, preset: policy.preset });
-    const [masked = { text, fields: [] }] = services.settings.masking.enabled
-      ? await conversation.mask([{ text }], signal)
-      : [];
-    Object.assign(context.record, {
-      decision: verdict.isSafe ? 'allowed' : 'flagged',
-      category: verdict.category,
-      score: attackScore(verdict.maxScores),
-      masked: masked.fields.length,
-    });
+    const { decision, worst } = result.ruling;
+    const replaced = result.blocked ? [] : (result.replaced ?? []);
+    // A preview stops nothing, so it must not count as a blocked request.
+    record.decision = decision === 'allowed' ? decision : 'flagged';
+    record.masked = replaced.length;
+    const [forwarded = text] = result.blocked ? [''] : result.edits.values();
     return {
-      model: verdict.model,
-      threshold: verdict.threshold,
-      chunks: verdict.chunks.map(({ start, end, scores }) => ({ start, end, score: attackScore(scores) })),
-      masked: segmentsOf(masked),
+      decision,
+      reason: result.blocked?.message,
+      providers: upstreams.map(({ label }) => label),
+      model: worst?.verdict.model,
+      threshold: worst?.verdict.threshold,
+      chunks: worst?.verdict.chunks.map(({ start, end, scores }) => ({ start, end, score: attackScore(scores) })) ?? [],
+      masked: segmentsOf(forwarded, replaced),
     };
   },
 });
 
-function segmentsOf({ text, fields }: MaskedPiece): z.infer<typeof segment>[] {
+function segmentsOf(text: string, replaced: readonly Mapping[]): z.infer<typeof segment>[] {
   const segments: z.infer<typeof segment>[] = [];
   let position = 0;
-  for (const { standIn, type, original } of fields) {
+  for (const { standIn, type, original } of replaced) {
     const start = text.indexOf(standIn, position);
-    // One that is written with escapes is shown unmarked.
+    // It was cut, or is written with escapes and shown unmarked.
     if (start < 0) continue;
     segments.push({ text: text.slice(position, start) }, { text: standIn, type, original });
     position = start + standIn.length;

@@ -23,29 +23,44 @@ interface Place {
   key: string | undefined;
 }
 
-/** One text of a body. */
+/** One text of a request or a reply, with its place. */
 export interface Field extends Place {
   text: string;
   /** The text is a piece of the body's own JSON, and must stay JSON. */
   json: boolean;
+}
+
+/** A field of a JSON body, which can be given another text. */
+export interface BodyField extends Field {
   write(text: string): void;
 }
 
-export interface Findings {
-  fields: Field[];
+/** A part that no one can inspect. */
+export interface Media {
+  type: MediaType;
+  path: string;
+}
+
+export interface Content<Text extends Field = Field> {
+  fields: Text[];
   turns: Turn[];
-  /** What no one can inspect. */
-  media: { type: MediaType; path: string }[];
+  media: Media[];
+}
+
+export function countMedia(media: readonly Media[]): Map<MediaType, number> {
+  const counts = new Map<MediaType, number>();
+  for (const { type } of media) counts.set(type, (counts.get(type) ?? 0) + 1);
+  return counts;
 }
 
 const PLAIN_KEY = /^[A-Za-z_]{1,30}$/;
 const TEXT: Rule = {};
 
 /** Finds every text below `node`, in source order. Where the shape names no owner, it is `owner`. */
-export function findTexts(document: JsonDocument, node: JsonNode, shape: Shape, owner: Owner): Findings {
+export function findTexts(document: JsonDocument, node: JsonNode, shape: Shape, owner: Owner): Content<BodyField> {
   const finder = new TextFinder(document);
   finder.visit(node, shape, { owner, kind: 'text', turn: undefined, path: '', run: undefined, key: undefined });
-  return finder.findings;
+  return finder.content;
 }
 
 function ruleFor(shape: Shape, node: JsonNode): Rule | 'keep' {
@@ -64,7 +79,7 @@ function spellingOf(key: string): string {
 }
 
 class TextFinder {
-  readonly findings: Findings = { fields: [], turns: [], media: [] };
+  readonly content: Content<BodyField> = { fields: [], turns: [], media: [] };
 
   constructor(private readonly document: JsonDocument) {}
 
@@ -88,11 +103,11 @@ class TextFinder {
     for (const [position, item] of (node.kind === 'array' ? node.items : [node]).entries()) {
       const rule = ruleFor(shape, item);
       const turn = {
-        index: this.findings.turns.length,
+        index: this.content.turns.length,
         path: node.kind === 'array' ? `${place.path}[${position}]` : place.path,
         fromAssistant: rule !== 'keep' && rule.owner === 'assistant',
       };
-      this.findings.turns.push(turn);
+      this.content.turns.push(turn);
       this.visit(item, shape, { ...place, turn, path: turn.path });
     }
   }
@@ -131,14 +146,14 @@ class TextFinder {
   }
 
   private addTokenIds(node: JsonNode, place: Place): void {
-    this.findings.media.push({ type: 'token_ids', path: place.path });
+    this.content.media.push({ type: 'token_ids', path: place.path });
     this.visit(node, TEXT, place);
   }
 
   private addMedia(node: JsonNode, value: string, type: MediaType, mimeType: string | undefined, place: Place): void {
     const file = openTextFile(value, mimeType);
     if (!file) {
-      this.findings.media.push({ type, path: place.path });
+      this.content.media.push({ type, path: place.path });
       if (!isOpaque(value)) this.addString(node, value, { ...place, owner: 'label' });
       return;
     }
@@ -148,7 +163,12 @@ class TextFinder {
     this.add({ ...place, owner: 'document' }, file.text, false, write);
   }
 
-  private add({ owner, kind, turn, path, run, key }: Place, text: string, json: boolean, write: Field['write']): void {
-    this.findings.fields.push({ owner, kind, turn, path, run, key, text, json, write });
+  private add(
+    { owner, kind, turn, path, run, key }: Place,
+    text: string,
+    json: boolean,
+    write: BodyField['write'],
+  ): void {
+    this.content.fields.push({ owner, kind, turn, path, run, key, text, json, write });
   }
 }

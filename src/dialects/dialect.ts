@@ -1,17 +1,52 @@
-import type { Kind, Shape } from '../content/shape.js';
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Shape } from '../content/shape.js';
 import type { WardgateError } from '../errors.js';
+import type { Reference } from '../pipeline/chains.js';
+import type { OpenText, ReplyGuard } from '../pipeline/reply-guard.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import type { JsonNode, JsonString } from '../wire/json-nodes.js';
 
-/** The kinds of server that a request can go to. */
-export const APIS = ['openai', 'azure', 'anthropic', 'gemini', 'ollama'] as const;
-export type Api = (typeof APIS)[number];
-
-/** One LLM API. */
+/** One LLM API, with all that is particular to it. */
 export interface Dialect {
-  api: Api;
+  /** Its name in the settings, the log and the metrics. */
+  api: string;
   endpoints: readonly Endpoint[];
   errorBody(error: WardgateError, requestId: string): unknown;
+  /**
+   * Whether a request that matches no endpoint is meant for this API. Several APIs share `/v1`, and a key must not go
+   * to the wrong vendor. A `weak` claim counts only where no API has a `strong` one.
+   */
+  claim(request: RequestLine): 'strong' | 'weak' | undefined;
+  /** Whether the path's first segment is this API's own, even where a provider has that label. */
+  ownsFirstSegment?(request: RequestLine): boolean;
+  /** The header in which its SDKs send an API key. */
+  credentialHeader: string;
+  server: ServerTraits;
+}
+
+export interface RequestLine {
+  path: string;
+  /** Without its question mark. */
+  query: string;
+  headers: IncomingHttpHeaders;
+}
+
+/** What tells a server of an API, and how to address one. */
+export interface ServerTraits {
+  /** Where requests go when no provider is configured. */
+  officialOrigin?: string;
+  /** The official server refuses signed text that its model did not write. Compatible servers do not check. */
+  checksSignatures?: boolean;
+  /** The end of an endpoint's URL, by which a provider's `url` tells the API. The longest match wins. */
+  urlEnding: RegExp;
+  /** What a base URL may end in that the API's own paths begin with; `/v1` or `/v1beta` by default. */
+  baseUrlEnding?: RegExp;
+  /** Compatible servers put anything in place of `/v1`. */
+  movableV1?: boolean;
+  /** Query parameters that are the caller's choice, and so are not taken from a provider's URL. */
+  callerParameters?: readonly string[];
+  /** Other APIs that such a server answers, for a request that asks for it by prefix or model. */
+  alsoSpeaks?: readonly string[];
 }
 
 export interface Endpoint {
@@ -22,10 +57,12 @@ export interface Endpoint {
   path: RegExp;
   /** Left out where the request has no body. */
   request?: Shape;
-  /** No model acts on this text, so it is masked but not classified. */
+  /** No model acts on this text, so it is masked but not scored. */
   maskOnly?: boolean;
+  /** For the red team, which writes messages of its own: whether `system` and `tool` are roles that they may have. */
+  roles?: { system: boolean; tool: boolean };
   /** Restores a whole reply. Left out where the reply holds no text. */
-  restore?(document: JsonDocument, reply: Reply): void;
+  restore?(document: JsonDocument, reply: ReplyGuard): void;
   stream?: StreamDialect;
   /** Whether the request asks for an answer in JSON. */
   wantsJson?(request: JsonNode): boolean;
@@ -39,16 +76,6 @@ export interface Endpoint {
   echo?(text: string, request: JsonNode, url: URL): EchoReply;
 }
 
-/**
- * Text that the provider holds. A `reply` is fixed, and must be one that we relayed. A `conversation` grows with
- * each request. An `optional` one need not be known, and neither need a `summary`, which stands for earlier turns
- * and which the client keeps even where the provider stores nothing.
- */
-export interface Reference {
-  id: string;
-  kind: 'reply' | 'conversation' | 'optional' | 'summary';
-}
-
 export interface StreamEvent {
   name?: string;
   data: unknown;
@@ -58,7 +85,7 @@ export type EchoReply =
   { body: object } | { events: StreamEvent[]; framing: 'sse' | 'ndjson' | 'array'; last?: string };
 
 export interface StreamDialect {
-  reader(reply: Reply): StreamReader;
+  reader(reply: ReplyGuard): StreamReader;
   errorEvent(error: WardgateError): StreamEvent;
   /** A reply of type `application/json` is an array that is written gradually. */
   jsonArray?: boolean;
@@ -84,24 +111,4 @@ export interface Delta {
   text: OpenText;
   /** A string that differs from event to event, and means nothing to us. */
   varying?: JsonNode;
-}
-
-/** What a dialect needs in order to restore one reply. */
-export interface Reply {
-  /** Restores every complete text below `node`. */
-  restore(document: JsonDocument, node: JsonNode | undefined, shape: Shape): void;
-  /** Starts a text that arrives in pieces. */
-  open(kind: Kind): OpenText;
-  /** How much of the restored answer `text` stands for its first `length` units. */
-  offset(text: string, length: number, unit: 'character' | 'byte'): number;
-  /** Notes an id under which the provider keeps this reply. */
-  link(reference: Reference): void;
-}
-
-export interface OpenText {
-  /** All that was pushed, as the model wrote it. */
-  readonly written: string;
-  push(delta: string): string;
-  /** Returns what was held back. */
-  close(): string;
 }

@@ -1,6 +1,6 @@
+import type { ReplyGuard } from '../pipeline/reply-guard.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import { at, type JsonNode, numberOf } from '../wire/json-nodes.js';
-import type { Reply } from './dialect.js';
 
 const UNIT_BY_KEY = {
   index: 'character',
@@ -11,7 +11,12 @@ const UNIT_BY_KEY = {
 } as const;
 
 /** Moves a citation's offsets in the answer `text`, as a value and its stand-in may differ in length. */
-export function moveOffsets(document: JsonDocument, citation: JsonNode | undefined, text: string, reply: Reply): void {
+export function moveOffsets(
+  document: JsonDocument,
+  citation: JsonNode | undefined,
+  text: string,
+  reply: ReplyGuard,
+): void {
   for (const [key, unit] of Object.entries(UNIT_BY_KEY)) {
     const node = at(citation, key);
     const offset = numberOf(node);

@@ -1,7 +1,8 @@
 import type { Kind } from '../content/shape.js';
+import type { OpenText, ReplyGuard } from '../pipeline/reply-guard.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import type { JsonNode } from '../wire/json-nodes.js';
-import type { Delta, OpenText, Reply, StreamEvent } from './dialect.js';
+import type { Delta, StreamEvent } from './dialect.js';
 
 /** One logical string of a stream. */
 export interface Strand {
@@ -17,7 +18,7 @@ export class OpenTexts {
   private readonly open = new Map<string, { text: OpenText; strand: Strand }>();
   private latest: { event: JsonDocument; delta: Delta | undefined } | undefined;
 
-  constructor(private readonly reply: Reply) {}
+  constructor(private readonly reply: ReplyGuard) {}
 
   get size(): number {
     return this.open.size;

@@ -1,11 +1,11 @@
-import type { IncomingHttpHeaders } from 'node:http';
 import { anthropic } from './anthropic/index.js';
-import type { Api, Dialect, Endpoint } from './dialect.js';
+import type { Dialect, Endpoint, RequestLine } from './dialect.js';
 import { gemini } from './gemini/index.js';
 import { ollama } from './ollama/index.js';
 import { azure, openai } from './openai/index.js';
 
-const DIALECTS: readonly Dialect[] = [openai, azure, anthropic, gemini, ollama];
+/** Every LLM API. No other folder lists them. */
+export const DIALECTS: readonly Dialect[] = [openai, azure, anthropic, gemini, ollama];
 
 export interface EndpointMatch {
   dialect: Dialect;
@@ -34,18 +34,19 @@ export function resemblesEndpoint(method: string | undefined, path: string): boo
   );
 }
 
-export function dialectOf(api: Api | undefined): Dialect | undefined {
+export function dialectOf(api: string | undefined): Dialect | undefined {
   return DIALECTS.find((dialect) => dialect.api === api);
 }
 
-/** Whose path it is, for one that no endpoint has. Several APIs share `/v1`, and a key must not go to the wrong vendor. */
-export function dialectOfPath(path: string, query: string, headers: IncomingHttpHeaders): Dialect | undefined {
-  if (path.startsWith('/openai/')) return azure;
-  if (path.startsWith('/api/')) return ollama;
-  if (/^(?:\/upload)?\/v1(?:alpha|beta)/.test(path)) return gemini;
-  if (!path.startsWith('/v1/')) return undefined;
-  if (headers['anthropic-version'] || headers['x-api-key'] || path.startsWith('/v1/messages')) return anthropic;
-  if (headers['x-goog-api-key'] || new URLSearchParams(query).has('key') || path.startsWith('/v1/projects/'))
-    return gemini;
-  return headers['api-key'] ? azure : openai;
+/** Whose request it is, for one that matches no endpoint. */
+export function dialectClaiming(request: RequestLine): Dialect | undefined {
+  const claiming = (strength: string): Dialect | undefined => DIALECTS.find(({ claim }) => claim(request) === strength);
+  return claiming('strong') ?? claiming('weak');
+}
+
+/** The API that the URL of an endpoint tells, by its end. */
+export function dialectOfUrl(url: string): Dialect | undefined {
+  const matchedLength = ({ server }: Dialect): number => server.urlEnding.exec(url)?.[0].length ?? 0;
+  const matching = DIALECTS.filter((dialect) => matchedLength(dialect) > 0);
+  return matching.toSorted((a, b) => matchedLength(b) - matchedLength(a))[0];
 }

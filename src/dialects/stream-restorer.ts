@@ -1,9 +1,10 @@
 import type { WardgateError } from '../errors.js';
+import type { OpenText } from '../pipeline/reply-guard.js';
 import type { Frame, Framing } from '../wire/framing.js';
 import { JsonDocument } from '../wire/json-document.js';
 import { at, type JsonNode, numberOf } from '../wire/json-nodes.js';
 import { JsonPattern } from '../wire/json-pattern.js';
-import type { OpenText, StreamDialect, StreamEvent, StreamReader } from './dialect.js';
+import type { StreamDialect, StreamEvent, StreamReader } from './dialect.js';
 
 /** Logprobs take hundreds of values for each token. */
 export const MAX_REPLY_VALUES = 4_000_000;
@@ -13,8 +14,8 @@ export interface StreamRestorerOptions {
   dialect: StreamDialect;
   reader: StreamReader;
   /** Events up to this sequence number are restored and not sent: a resumed stream may begin inside a stand-in. */
-  resumeAfter: number | undefined;
-  onEvent(event: JsonNode): void;
+  resumeAfter?: number;
+  onEvent?(event: JsonNode): void;
 }
 
 /** Turns the text of an upstream's stream into the text of the client's. */
@@ -70,7 +71,7 @@ export class StreamRestorer {
       return this.encode(reader.flush()) + frame.raw;
     }
     const added = reader.read(event);
-    onEvent(event.root);
+    onEvent?.(event.root);
     if (resumeAfter !== undefined && dialect.resume) {
       if ((numberOf(at(event.root, dialect.resume.field)) ?? Number.POSITIVE_INFINITY) <= resumeAfter) return '';
     }

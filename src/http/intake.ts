@@ -1,26 +1,29 @@
-import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Services } from '../app/resources.js';
-import type { Limits } from '../config/schema.js';
+import type { Limits, Settings } from '../config/schema.js';
 import { WardgateError } from '../errors.js';
 import { credentialsOf } from '../upstreams/credentials.js';
 import { decompressor } from '../wire/compression.js';
-import { JsonDocument } from '../wire/json-document.js';
 import { type Caller, createAuthenticator } from './keys.js';
 import { contextOf } from './request-context.js';
+
+/** What the requests under way hold, whichever snapshot let them in. */
+export interface Load {
+  openRequests: number;
+  bufferedBytes: number;
+}
 
 /** Lets requests in: checks their key, and keeps their number and their bodies within the limits. */
 export class Intake {
   private readonly limits: Limits;
   private readonly authenticate: ReturnType<typeof createAuthenticator>;
   private readonly reserved = new Map<ServerResponse, number>();
-  private open = 0;
-  private buffered = 0;
 
-  constructor({ settings, metrics }: Services) {
-    this.limits = settings.limits;
-    this.authenticate = createAuthenticator(settings.access.keys);
-    metrics.gauge('open_requests', 'Requests under way, streams included.', () => this.open);
+  constructor(
+    { limits, access }: Settings,
+    private readonly load: Load,
+  ) {
+    this.limits = limits;
+    this.authenticate = createAuthenticator(access.keys);
   }
 
   /** Checks the key alone, for a request that costs nothing. */
@@ -33,10 +36,10 @@ export class Intake {
 
   admit(req: IncomingMessage, res: ServerResponse): void {
     this.identify(req, res).limit?.take();
-    if (this.open >= this.limits.open_requests) throw overloaded('open_requests');
-    this.open++;
+    if (this.load.openRequests >= this.limits.open_requests) throw overloaded('open_requests');
+    this.load.openRequests++;
     res.once('close', () => {
-      this.open--;
+      this.load.openRequests--;
       this.release(res);
     });
   }
@@ -83,32 +86,9 @@ export class Intake {
     });
   }
 
-  parse(body: Buffer): JsonDocument {
-    if (!isUtf8(body)) throw new WardgateError('invalid_json', 'The body is not UTF-8. Send JSON in UTF-8.');
-    const { json_depth, json_values } = this.limits;
-    const source = body.toString().replace(/^\ufeff/, '');
-    const document = new JsonDocument(source, { maxDepth: json_depth, maxValues: json_values, uniqueKeys: true });
-    if (document.root.kind !== 'object') throw new WardgateError('invalid_request', 'The body must be a JSON object.');
-    return document;
-  }
-
-  checkLength(texts: readonly string[]): void {
-    const limit = this.limits.text_characters;
-    let length = texts.reduce((sum, text) => sum + text.length, 0);
-    // A character outside the basic plane takes two units, which matters only near the limit.
-    if (length > limit && length <= 2 * limit) {
-      for (const text of texts) length -= text.length - text.replace(/[\udc00-\udfff]/g, '').length;
-    }
-    if (length <= limit) return;
-    throw new WardgateError(
-      'text_too_long',
-      `The request has more than ${limit} characters of text. Send less, or raise limits.text_characters.`,
-    );
-  }
-
   /** Says that a request's body is no longer held. */
   release(res: ServerResponse): void {
-    this.buffered -= this.reserved.get(res) ?? 0;
+    this.load.bufferedBytes -= this.reserved.get(res) ?? 0;
     this.reserved.delete(res);
   }
 
@@ -116,8 +96,10 @@ export class Intake {
   private reserve(res: ServerResponse, bytes: number): boolean {
     const own = (this.reserved.get(res) ?? 0) + bytes;
     this.reserved.set(res, own);
-    this.buffered += bytes;
-    return this.buffered <= this.limits.buffered_bytes || own === this.buffered || own <= SMALL_BODY;
+    this.load.bufferedBytes += bytes;
+    return (
+      this.load.bufferedBytes <= this.limits.buffered_bytes || own === this.load.bufferedBytes || own <= SMALL_BODY
+    );
   }
 
   private tooLarge(): WardgateError {

@@ -1,14 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { RequestHandler, Response } from 'express';
-import type { Services } from '../app/resources.js';
 import { WardgateError } from '../errors.js';
-import type { Decision, RequestRecord } from '../telemetry/decisions.js';
+import type { Observer } from '../pipeline/observer.js';
+import type { RequestRecord } from '../telemetry/decisions.js';
 import { describeCause } from '../telemetry/logger.js';
+import { secondsSince } from '../telemetry/metrics.js';
+import { requestObserver } from '../telemetry/observer.js';
+import type { Telemetry } from '../telemetry/telemetry.js';
 import { ANONYMOUS, type Caller } from './keys.js';
 
 export interface RequestContext {
   readonly record: RequestRecord;
+  readonly observer: Observer;
   readonly startedAt: number;
   /** Aborted when the client leaves or has been sent an error. */
   readonly signal: AbortSignal;
@@ -27,13 +31,9 @@ export function contextOf(res: ServerResponse): RequestContext {
   return context;
 }
 
-export function decide(res: Response, decision: Decision): void {
+export function setDecision(res: Response, decision: RequestRecord['decision']): void {
   contextOf(res).record.decision = decision;
   res.setHeader('x-wardgate-decision', decision);
-}
-
-export function secondsSince(start: number): number {
-  return (performance.now() - start) / 1000;
 }
 
 function plainErrorBody({ code, message }: WardgateError): unknown {
@@ -41,16 +41,25 @@ function plainErrorBody({ code, message }: WardgateError): unknown {
 }
 
 /** Gives each request an id and a context, and logs and counts it when it is over. */
-export function trackRequests({ logger, metrics, recent }: Services): RequestHandler {
+export function trackRequests(telemetry: Telemetry): RequestHandler {
+  const { logger, metrics, recent } = telemetry;
   return function track(_req, res, next) {
     const abort = new AbortController();
     const record: RequestRecord = { request_id: randomUUID(), decision: 'allowed' };
     const startedAt = performance.now();
-    contexts.set(res, { record, startedAt, signal: abort.signal, caller: ANONYMOUS, errorBody: plainErrorBody });
+    const observer = requestObserver(telemetry, record);
+    contexts.set(res, {
+      record,
+      observer,
+      startedAt,
+      signal: abort.signal,
+      caller: ANONYMOUS,
+      errorBody: plainErrorBody,
+    });
     // An upstream's own x-request-id replaces the first.
     res.setHeader('x-request-id', record.request_id);
     res.setHeader('x-wardgate-request-id', record.request_id);
-    decide(res, 'allowed');
+    setDecision(res, 'allowed');
     // The request's own `close` comes as soon as its body is read, so it says nothing about the client.
     res.once('close', () => {
       if (!res.writableFinished) record.error ??= 'client_closed';
@@ -73,7 +82,7 @@ export function trackRequests({ logger, metrics, recent }: Services): RequestHan
 }
 
 /** Notes a failure in the request's record, and logs one that is not the caller's doing. */
-export function noteFailure({ logger }: Services, res: ServerResponse, error: WardgateError): void {
+export function noteFailure({ logger }: Telemetry, res: ServerResponse, error: WardgateError): void {
   const { record } = contextOf(res);
   record.error = error.code;
   if (error.status < 500) return;

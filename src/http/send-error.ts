@@ -1,23 +1,21 @@
 import type { ErrorRequestHandler, Response } from 'express';
-import type { Services } from '../app/resources.js';
 import { toWardgateError, WardgateError } from '../errors.js';
-import { contextOf, decide, noteFailure } from './request-context.js';
-
-const FOR_CONTENT = new Set(['prompt_blocked', 'sensitive_data_blocked']);
+import type { Telemetry } from '../telemetry/telemetry.js';
+import { contextOf, noteFailure, setDecision } from './request-context.js';
 
 /** Answers with an error in the shape of the API that was called. */
-export function sendError(services: Services, res: Response, cause: unknown): void {
+export function sendError(telemetry: Telemetry, res: Response, cause: unknown): void {
   const { record, errorBody, signal, forwarded } = contextOf(res);
   if (signal.aborted || res.writableEnded) return;
   const error = cause instanceof URIError ? badEscape() : toWardgateError(cause);
-  noteFailure(services, res, error);
+  noteFailure(telemetry, res, error);
   if (res.headersSent) {
     // Ending cleanly would pass a truncated reply off as a whole one.
     res.destroy();
     return;
   }
   const fromUpstream = error.code.startsWith('upstream_');
-  if (!forwarded) decide(res, FOR_CONTENT.has(error.code) ? 'blocked' : 'refused');
+  if (!forwarded) setDecision(res, error.blocksContent ? 'blocked' : 'refused');
   if (error.status === 429) res.setHeader('retry-after', error.retryAfter ?? 1);
   // A provider that has answered would be paid again for a retry.
   else if (error.status < 500 || (forwarded && !fromUpstream)) res.setHeader('x-should-retry', 'false');
@@ -29,8 +27,8 @@ function badEscape(): WardgateError {
   return new WardgateError('invalid_path', 'The path has a broken percent escape.');
 }
 
-export function errorHandler(services: Services): ErrorRequestHandler {
+export function errorHandler(telemetry: Telemetry): ErrorRequestHandler {
   return function handleError(error, _req, res, _next) {
-    sendError(services, res, error);
+    sendError(telemetry, res, error);
   };
 }

@@ -1,25 +1,33 @@
-import type { Reference } from '../dialects/dialect.js';
 import { WardgateError } from '../errors.js';
-import type { Mapping } from '../mask/types.js';
-import type { Arrived } from '../proxy/exchange.js';
-import { credentialsOf } from '../upstreams/credentials.js';
-import { holdsCredential, type Upstream } from '../upstreams/upstreams.js';
+import type { Conversation, Mapping } from '../mask/types.js';
 import type { Vault } from '../vault/types.js';
 
 const YEAR = 365 * 24 * 60 * 60;
 
 /** Whose chain it is. An id alone must not open one, since ids travel further than credentials. */
-export interface ChainOwner {
+export interface ChainHolder {
   provider: string;
   credential: string;
 }
 
-/** Beside a gateway key, and a provider's credential that the gateway holds, the caller's own is only a placeholder. */
-export function ownerOf({ req, context }: Arrived, upstream: Upstream): ChainOwner {
-  const { keyId, keySlots } = context.caller;
-  const own = keyId && holdsCredential(upstream) ? [] : credentialsOf(req.headers, req.url);
-  const values = own.filter(({ slot }) => !keySlots.includes(slot)).map(({ value }) => value);
-  return { provider: upstream.label, credential: JSON.stringify([keyId, ...new Set(values)]) };
+/**
+ * Text that the provider holds. A `reply` is fixed, and must be one that we relayed. A `conversation` grows with
+ * each request. An `optional` one need not be known, and neither need a `summary`, which stands for earlier turns
+ * and which the client keeps even where the provider stores nothing.
+ */
+export interface Reference {
+  id: string;
+  kind: 'reply' | 'conversation' | 'optional' | 'summary';
+}
+
+/** What a request has to do with text that the provider keeps. */
+export interface StoredState {
+  holder: ChainHolder;
+  references: readonly Reference[];
+  /** False for a request that only fetches what is stored. */
+  sendsText: boolean;
+  /** The provider keeps the reply for later requests. */
+  keepsReply: boolean;
 }
 
 /** The stand-ins of text that the provider stores, which later requests refer to by id and do not send again. */
@@ -29,9 +37,10 @@ export class Chains {
     private readonly ttl: number,
   ) {}
 
-  async load(owner: ChainOwner, { id, kind }: Reference): Promise<Mapping[]> {
-    const records = await this.vault.read(keyOf(owner, id), this.ttl);
-    const marked = kind === 'conversation' && (await this.vault.read(markOf(owner, id), this.ttl + YEAR)) !== undefined;
+  async load(holder: ChainHolder, { id, kind }: Reference): Promise<Mapping[]> {
+    const records = await this.vault.read(keyOf(holder, id), this.ttl);
+    const marked =
+      kind === 'conversation' && (await this.vault.read(markOf(holder, id), this.ttl + YEAR)) !== undefined;
     if (records) return records.flatMap((record) => JSON.parse(record) as Mapping[]);
     // A conversation without a mark was made elsewhere, and holds none of our stand-ins.
     if (kind !== 'reply' && !marked) return [];
@@ -42,28 +51,68 @@ export class Chains {
     );
   }
 
-  async has(owner: ChainOwner, { id }: Reference): Promise<boolean> {
-    return (await this.vault.read(keyOf(owner, id), this.ttl)) !== undefined;
+  async has(holder: ChainHolder, { id }: Reference): Promise<boolean> {
+    return (await this.vault.read(keyOf(holder, id), this.ttl)) !== undefined;
   }
 
-  async save(owner: ChainOwner, { id, kind }: Reference, mappings: readonly Mapping[]): Promise<void> {
+  async save(holder: ChainHolder, { id, kind }: Reference, mappings: readonly Mapping[]): Promise<void> {
     if (mappings.length === 0 && kind !== 'reply' && kind !== 'conversation') return;
     // An empty record only has to exist.
     const ifLength = mappings.length === 0 ? 0 : undefined;
-    await this.vault.append(keyOf(owner, id), JSON.stringify(mappings), { ttl: this.ttl, ifLength });
+    await this.vault.append(keyOf(holder, id), JSON.stringify(mappings), { ttl: this.ttl, ifLength });
   }
 
-  /** Call it once the provider has accepted the owner's credential, or a wrong one could claim the conversation. */
-  async mark(owner: ChainOwner, { id, kind }: Reference): Promise<void> {
-    if (kind === 'conversation') await this.vault.append(markOf(owner, id), '', { ttl: this.ttl + YEAR, ifLength: 0 });
+  /** Call it once the provider has accepted the holder's credential, or a wrong one could claim the conversation. */
+  async mark(holder: ChainHolder, { id, kind }: Reference): Promise<void> {
+    if (kind === 'conversation') await this.vault.append(markOf(holder, id), '', { ttl: this.ttl + YEAR, ifLength: 0 });
   }
 }
 
-function keyOf({ provider, credential }: ChainOwner, id: string): string {
+/** One request's part in a chain: the stand-ins that it builds on, and those that it leaves for later requests. */
+export class Chain {
+  private constructor(
+    private readonly chains: Chains,
+    private readonly stored: StoredState,
+    readonly known: readonly Mapping[],
+  ) {}
+
+  static async open(chains: Chains, stored: StoredState): Promise<Chain> {
+    const loaded = await Promise.all(stored.references.map((reference) => chains.load(stored.holder, reference)));
+    return new Chain(chains, stored, loaded.flat());
+  }
+
+  /** Adds the request's stand-ins to the stored conversations that it goes on with. */
+  async extend(conversation: Conversation): Promise<void> {
+    const { holder, references } = this.stored;
+    for (const reference of references.filter(({ kind }) => kind === 'conversation')) {
+      await this.chains.save(holder, reference, conversation.added());
+    }
+  }
+
+  async accepted(): Promise<void> {
+    const { holder, references } = this.stored;
+    await Promise.all(references.map((reference) => this.chains.mark(holder, reference)));
+  }
+
+  /** Keeps all the stand-ins under an id that the provider gave its reply. */
+  async link(reference: Reference, conversation: Conversation): Promise<void> {
+    const { holder, references, keepsReply } = this.stored;
+    if (!(keepsReply || reference.kind === 'summary') || references.some(({ id }) => id === reference.id)) return;
+    await this.chains.save(holder, reference, distinct([...this.known, ...conversation.added()]));
+    await this.chains.mark(holder, reference);
+  }
+}
+
+/** Several stored items may hold the same mapping, and the last is the newest. */
+function distinct(mappings: readonly Mapping[]): Mapping[] {
+  return [...new Map(mappings.map((mapping) => [`${mapping.type}\n${mapping.standIn}`, mapping])).values()];
+}
+
+function keyOf({ provider, credential }: ChainHolder, id: string): string {
   return `chain:1:${JSON.stringify([provider, credential, id])}`;
 }
 
 /** Outlives a conversation's stand-ins, so that an expired one is told from one that we never saw. */
-function markOf({ provider }: ChainOwner, id: string): string {
+function markOf({ provider }: ChainHolder, id: string): string {
   return `chain-mark:1:${JSON.stringify([provider, id])}`;
 }

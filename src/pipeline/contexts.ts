@@ -2,12 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { WardgateError } from '../errors.js';
 import type { Mapping, MaskedPiece, Masker } from '../mask/types.js';
 import type { Vault } from '../vault/types.js';
+import type { Observer } from './observer.js';
 
 export interface ContextOptions {
   /** Only the same owner can use a context again. */
   owner?: string;
   preset?: string;
   signal?: AbortSignal;
+  observer?: Observer;
 }
 
 const MAX_ATTEMPTS = 50;
@@ -60,7 +62,7 @@ export class Contexts {
         preset: options.preset,
         known: mappingsOf(records),
       });
-      const [masked] = await conversation.mask([{ text }], options.signal);
+      const [masked = { text, fields: [] }] = await conversation.mask([{ text }], options.signal);
       const added = conversation.added();
       // If another replica has added since we read, a stand-in that we chose may be taken.
       const stored =
@@ -69,7 +71,10 @@ export class Contexts {
           ttl: this.ttl,
           ifLength: records.length,
         }));
-      if (stored) return { ...(masked as MaskedPiece), id };
+      if (stored) {
+        options.observer?.masked?.(masked.fields);
+        return { ...masked, id };
+      }
       await new Promise((resolve) => setTimeout(resolve, Math.random() * 2 * attempt));
     }
     throw new WardgateError('overloaded', 'Too many requests are adding to this context at once. Try again shortly.');

@@ -1,24 +1,24 @@
 import type { Field } from '../content/find-texts.js';
-import type { Conversation, Piece } from '../mask/types.js';
+import type { Conversation, Mapping, Piece } from '../mask/types.js';
 import { newBudget, splitJsonText } from '../wire/json-text.js';
-import type { Replay } from './relayed-texts.js';
+import type { RelayedText } from './relayed-texts.js';
 
 export interface MaskedFields {
   texts: Map<Field, string>;
-  /** How many values of each type were replaced. */
-  counts: Map<string, number>;
+  /** Each value that was replaced, repeats included. */
+  replaced: Mapping[];
 }
 
 export async function maskFields(
   fields: readonly Field[],
-  replays: ReadonlyMap<Field, Replay>,
+  relayed: ReadonlyMap<Field, RelayedText>,
   conversation: Conversation,
-  signal: AbortSignal,
+  signal: AbortSignal | undefined,
 ): Promise<MaskedFields> {
   const budget = newBudget();
   const units = fields
     .toSorted((a, b) => rankOf(a) - rankOf(b))
-    .map((field) => ({ field, ...piecesOf(field, replays, budget) }));
+    .map((field) => ({ field, ...piecesOf(field, relayed, budget) }));
   const masked = await conversation.mask(
     units.flatMap(({ pieces }) => pieces),
     signal,
@@ -29,9 +29,7 @@ export async function maskFields(
     texts.set(field, join(masked.slice(next, next + pieces.length).map(({ text }) => text)));
     next += pieces.length;
   }
-  const counts = new Map<string, number>();
-  for (const { type } of masked.flatMap(({ fields }) => fields)) counts.set(type, (counts.get(type) ?? 0) + 1);
-  return { texts, counts };
+  return { texts, replaced: masked.flatMap(({ fields }) => fields) };
 }
 
 /** The order in which a provider renders a prompt, so that the start of one is masked the same on every turn. */
@@ -43,12 +41,12 @@ function rankOf({ turn, owner }: Field): number {
 
 function piecesOf(
   field: Field,
-  replays: ReadonlyMap<Field, Replay>,
+  relayed: ReadonlyMap<Field, RelayedText>,
   budget: { values: number },
 ): { pieces: Piece[]; join(texts: string[]): string } {
   const { text, key, owner, kind } = field;
-  const replay = kind === 'signed' ? { text } : replays.get(field);
-  if (replay) return { pieces: [{ ...replay, verbatim: true }], join: () => replay.text };
+  const written = kind === 'signed' ? { text } : relayed.get(field);
+  if (written) return { pieces: [{ ...written, verbatim: true }], join: () => written.text };
   // A system prompt's credential is restored into tool calls, and must not count as public when they come back.
   const system = owner === 'system' || owner === 'tool_description' || kind === 'arguments' || kind === 'command';
   const { parts, join } = splitJsonText(text, key, budget);

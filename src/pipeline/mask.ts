@@ -1,58 +1,39 @@
-import type { Reference } from '../dialects/dialect.js';
-import type { Conversation, Mapping } from '../mask/types.js';
-import type { Masked, Routed } from '../proxy/exchange.js';
-import type { ProxyParts } from '../proxy/proxy.js';
-import { type ChainOwner, type Chains, ownerOf } from './chains.js';
-import { writeTexts } from './cut/cut.js';
+import type { Field } from '../content/find-texts.js';
+import type { Mapping } from '../mask/types.js';
+import { Chain } from './chains.js';
+import type { Cleared } from './decide.js';
 import { maskFields } from './mask-fields.js';
+import type { Parts } from './parts.js';
+import { ReplyGuard } from './reply-guard.js';
+
+export interface Masked extends Cleared {
+  /** The text to send for each field. It is empty where masking is off. */
+  maskedTexts: ReadonlyMap<Field, string>;
+  /** Each value that was replaced, repeats included. Undefined where masking is off. */
+  replaced: readonly Mapping[] | undefined;
+  replyGuard: ReplyGuard;
+}
 
 /** Swaps sensitive values for stand-ins, going on from the stored conversation that the request builds on. */
-export async function mask(exchange: Routed, { services, chains }: ProxyParts): Promise<Omit<Masked, keyof Routed>> {
-  const { res, context, content, endpoint, policy, pathId, upstream } = exchange;
-  const request = content.document?.root;
-  const wantsJson = Boolean(request && endpoint?.wantsJson?.(request));
-  const options = { scope: context.caller.tenant, preset: policy.preset };
-  if (!services.settings.masking.enabled) {
-    await writeTexts(exchange, services, new Map());
-    return { conversation: services.masker.conversation(options), wantsJson, chain: undefined };
-  }
+export async function mask(request: Cleared, { masker, chains, relayedTexts, settings }: Parts): Promise<Masked> {
+  const { fields, tenant, policy, stored, relayScope, toCut, observer, signal } = request;
+  const { enabled } = settings.masking;
+  const chain = enabled && stored ? await Chain.open(chains, stored) : undefined;
+  const conversation = masker.conversation({ scope: tenant, preset: policy.preset, known: chain?.known });
+  const replyGuard = new ReplyGuard({
+    conversation,
+    wantsJson: request.expectedReply?.json ?? false,
+    chain: stored?.sendsText ? chain : undefined,
+    relayedTexts,
+    relayScope,
+  });
+  if (!enabled) return { ...request, maskedTexts: new Map(), replaced: undefined, replyGuard };
 
-  const owner = ownerOf(exchange, upstream);
-  const references = endpoint?.references?.(request, pathId) ?? [];
-  const known = (await Promise.all(references.map((reference) => chains.load(owner, reference)))).flat();
-  const conversation = services.masker.conversation({ ...options, known });
-  const { texts, counts } = await maskFields(content.fields, content.replays, conversation, context.signal);
-  await writeTexts(exchange, services, texts);
-  for (const [type, count] of counts) services.metrics.masked.inc({ type }, count);
-  context.record.masked = [...counts.values()].reduce((sum, count) => sum + count, 0);
-  res.setHeader('x-wardgate-masked', context.record.masked);
-  if (!request) return { conversation, wantsJson, chain: undefined };
-
+  // A text that is about to be cut no longer goes back as the model wrote it.
+  const relayed = new Map([...request.relayed].filter(([field]) => !toCut.has(field)));
+  const { texts, replaced } = await maskFields(fields, relayed, conversation, signal);
+  observer.masked?.(replaced);
   // Saved before forwarding, since the provider may keep the text even if we never see its reply.
-  const extended = references.filter(({ kind }) => kind === 'conversation');
-  for (const reference of extended) await chains.save(owner, reference, conversation.added());
-  const stores = endpoint?.stores?.(request) ?? false;
-  return { conversation, wantsJson, chain: chainOf(chains, owner, { references, stores, known, conversation }) };
-}
-
-/** Made apart from `mask`, so that what lives as long as the reply does not hold the request's body. */
-function chainOf(
-  chains: Chains,
-  owner: ChainOwner,
-  request: { references: Reference[]; stores: boolean; known: Mapping[]; conversation: Conversation },
-): Masked['chain'] {
-  const { references, stores, known, conversation } = request;
-  return {
-    accepted: () => Promise.all(references.map((reference) => chains.mark(owner, reference))),
-    async link(reference) {
-      if (!(stores || reference.kind === 'summary') || references.some(({ id }) => id === reference.id)) return;
-      await chains.save(owner, reference, distinct([...known, ...conversation.added()]));
-      await chains.mark(owner, reference);
-    },
-  };
-}
-
-/** Several stored items may hold the same mapping, and the last is the newest. */
-function distinct(mappings: readonly Mapping[]): Mapping[] {
-  return [...new Map(mappings.map((mapping) => [`${mapping.type}\n${mapping.standIn}`, mapping])).values()];
+  if (stored?.sendsText) await chain?.extend(conversation);
+  return { ...request, maskedTexts: texts, replaced, replyGuard };
 }

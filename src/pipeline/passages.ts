@@ -1,21 +1,26 @@
 import type { Field, Turn } from '../content/find-texts.js';
 import type { Source } from '../detect/types.js';
-import type { Content } from '../proxy/exchange.js';
 import type { Policy } from './policy.js';
-import type { Passage } from './score.js';
+import type { Recalled } from './recall.js';
+import type { RelayedText } from './relayed-texts.js';
 
-export interface RequestPassage extends Passage {
+/** What is scored as one text: a field, or all the fields of a user's message. */
+export interface Passage {
+  text: string;
+  source: Source;
   path: string;
+  /** It stands before the newest turn. */
+  older: boolean;
   fields: Field[];
 }
 
 /** The texts of a request that the policy has scored. */
-export function passagesOf(content: Content, policy: Policy): RequestPassage[] {
-  const newest = newestTurn(content.turns);
-  const passages: RequestPassage[] = [];
-  const byMessage = new Map<Turn, RequestPassage>();
-  for (const field of content.fields) {
-    const source = sourceOf(field, content, policy);
+export function passagesOf({ fields, turns, relayed, policy }: Recalled): Passage[] {
+  const newest = newestTurn(turns);
+  const passages: Passage[] = [];
+  const byMessage = new Map<Turn, Passage>();
+  for (const field of fields) {
+    const source = sourceOf(field, relayed, policy);
     if (!source || field.text.trim() === '') continue;
     const { text, path, turn } = field;
     // The model reads a message's parts as one text, so an attack must not escape by being spread over them.
@@ -39,7 +44,7 @@ function newestTurn(turns: readonly Turn[]): number {
   return turns.findLastIndex((turn) => turn.fromAssistant && turn.index < lastFromOthers) + 1;
 }
 
-function sourceOf(field: Field, { replays }: Content, policy: Policy): Source | undefined {
+function sourceOf(field: Field, relayed: ReadonlyMap<Field, RelayedText>, policy: Policy): Source | undefined {
   switch (field.owner) {
     case 'user':
     case 'tool':
@@ -47,7 +52,7 @@ function sourceOf(field: Field, { replays }: Content, policy: Policy): Source | 
       return field.owner;
     // What we did not relay, the caller wrote.
     case 'assistant':
-      return replays.has(field) ? undefined : 'user';
+      return relayed.has(field) ? undefined : 'user';
     // Instructions are what these are for, so they are held to a user's standard and not to a fetched page's.
     case 'system':
       return policy.classify_system ? 'user' : undefined;

@@ -1,32 +1,41 @@
 import type { Field, Turn } from '../content/find-texts.js';
-import { type Routed, replayScope } from '../proxy/exchange.js';
-import type { ProxyParts } from '../proxy/proxy.js';
 import { JsonDocument } from '../wire/json-document.js';
-import type { Replay } from './relayed-texts.js';
+import type { Parts } from './parts.js';
+import type { RelayedText } from './relayed-texts.js';
+import type { GuardRequest } from './request.js';
+
+export interface Recalled extends GuardRequest {
+  /** The fields that the model wrote and we relayed, with what it wrote. */
+  relayed: ReadonlyMap<Field, RelayedText>;
+  /** Stand-ins in one scope are interchangeable. A reply sent on to another provider or preset is masked anew. */
+  relayScope: string;
+}
 
 /** Finds the texts of assistant turns that we relayed ourselves. */
-export async function recall(exchange: Routed, { services, replays }: ProxyParts): Promise<void> {
-  const { content, endpoint, upstream } = exchange;
-  if (!endpoint?.restore) return;
-  const scope = replayScope(exchange, services.settings.masking.enabled);
-  const fields = content.fields.filter(({ turn, owner }) => turn?.fromAssistant && owner !== 'label');
-  // Anthropic itself refuses signed text that it did not write. Compatible servers do not check.
-  for (const field of upstream.checksSignatures ? fields : []) {
-    if (field.kind === 'signed') content.replays.set(field, { text: field.text, uses: [] });
+export async function recall(request: GuardRequest, { relayedTexts, settings }: Parts): Promise<Recalled> {
+  const { tenant, provider, policy, turns } = request;
+  const relayScope = JSON.stringify([tenant, provider.label, settings.masking.enabled && (policy.preset ?? '')]);
+  const relayed = new Map<Field, RelayedText>();
+  if (!request.expectedReply) return { ...request, relayed, relayScope };
+
+  const fields = request.fields.filter(({ turn, owner }) => turn?.fromAssistant && owner !== 'label');
+  for (const field of provider.checksSignatures ? fields : []) {
+    if (field.kind === 'signed') relayed.set(field, { text: field.text, uses: [] });
   }
   const runs = runsOf(
-    fields.filter((field) => !content.replays.has(field)),
-    content.turns,
+    fields.filter((field) => !relayed.has(field)),
+    turns,
   );
   // The reply will need the vault, and by then the provider has been paid.
-  if (runs.length === 0) await replays.checkReachable();
+  if (runs.length === 0) await relayedTexts.checkReachable();
   await Promise.all(
     runs.map(async (run) => {
-      const replay = await replays.recall(scope, run.map(({ text }) => text).join(''));
-      if (!replay || (run[0]?.json && !JsonDocument.tryParse(replay.text))) return;
-      for (const [field, piece] of spread(replay, run)) content.replays.set(field, piece);
+      const found = await relayedTexts.recall(relayScope, run.map(({ text }) => text).join(''));
+      if (!found || (run[0]?.json && !JsonDocument.tryParse(found.text))) return;
+      for (const [field, piece] of splitAcross(run, found)) relayed.set(field, piece);
     }),
   );
+  return { ...request, relayed, relayScope };
 }
 
 function runsOf(fields: readonly Field[], turns: readonly Turn[]): Field[][] {
@@ -46,7 +55,7 @@ function runsOf(fields: readonly Field[], turns: readonly Turn[]): Field[][] {
 }
 
 /** Cuts the model's text into as many pieces as the client has. Where the cuts fall does not matter to the model. */
-function spread({ text, uses }: Replay, run: readonly Field[]): [Field, Replay][] {
+function splitAcross(run: readonly Field[], { text, uses }: RelayedText): [Field, RelayedText][] {
   let start = 0;
   return run.map((field, index) => {
     const after = run.length - 1 - index;

@@ -4,14 +4,14 @@ import { JsonDocument } from '../wire/json-document.js';
 import { canonicalJson } from '../wire/json-nodes.js';
 
 /** What the model wrote where a client now sends `text` back. */
-export interface Replay {
+export interface RelayedText {
   text: string;
   /** The mappings that restoring it used. */
   uses: Mapping[];
 }
 
 /** The stored form. Without `written`, the text was relayed as the model wrote it. */
-interface ReplayRecord {
+interface RelayedRecord {
   written?: string;
   uses?: Mapping[];
 }
@@ -23,10 +23,10 @@ function keyOf(scope: string, restored: string): string {
 }
 
 /**
- * Remembers each text that we relayed. When one comes back it need not be classified, and it can reach the provider
+ * Remembers each text that we relayed. When one comes back it need not be scored, and it can reach the provider
  * exactly as the model wrote it, which prompt caches and thinking signatures depend on.
  */
-export class Replays {
+export class RelayedTexts {
   /** Records on their way to the vault; the client's next request may be quicker. */
   private readonly writing = new Map<string, string>();
 
@@ -41,23 +41,23 @@ export class Replays {
     if (this.shared) await this.vault.read('reachable', this.ttl);
   }
 
-  async recall(scope: string, restored: string): Promise<Replay | undefined> {
+  async recall(scope: string, restored: string): Promise<RelayedText | undefined> {
     const key = keyOf(scope, restored);
     const stored = this.writing.get(key) ?? (await this.vault.read(key, this.ttl))?.at(-1);
     if (stored === undefined) return undefined;
-    const { written = restored, uses = [] } = JSON.parse(stored) as ReplayRecord;
+    const { written = restored, uses = [] } = JSON.parse(stored) as RelayedRecord;
     return { text: written, uses };
   }
 
   /**
    * Returns a promise where the client must not see the text before it is stored, as its next request may go to
-   * another replica. An unchanged text is never waited for: to miss it costs a classification, and seldom more.
+   * another replica. An unchanged text is never waited for: to miss it costs scoring it, and seldom more.
    */
-  remember(scope: string, restored: string, { text, uses }: Replay): Promise<void> | undefined {
+  remember(scope: string, restored: string, { text, uses }: RelayedText): Promise<void> | undefined {
     const changed = text !== restored;
     const storing = this.store(
       keyOf(scope, restored),
-      JSON.stringify((changed ? { written: text, uses } : {}) satisfies ReplayRecord),
+      JSON.stringify((changed ? { written: text, uses } : {}) satisfies RelayedRecord),
     );
     return changed && this.shared ? storing : undefined;
   }
@@ -70,7 +70,7 @@ export class Replays {
       const isFirst = await vault.append(key, record, { ttl, ifLength: 0 });
       if (!isFirst && (await vault.read(key, ttl))?.at(-1) !== record) await vault.append(key, record, { ttl });
     } catch {
-      // The vault reports its own failures, and a forgotten text is masked and classified as usual.
+      // The vault reports its own failures, and a forgotten text is masked and scored as usual.
     } finally {
       if (this.writing.get(key) === record) this.writing.delete(key);
     }

@@ -1,41 +1,66 @@
 import { type Field, findTexts } from '../content/find-texts.js';
 import type { Kind, Shape } from '../content/shape.js';
-import type { OpenText, Reference, Reply } from '../dialects/dialect.js';
-import type { Mapping, RestoreOptions, Restorer } from '../mask/types.js';
-import type { Masked } from '../proxy/exchange.js';
+import type { Conversation, Mapping, RestoreOptions, Restorer } from '../mask/types.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import type { JsonNode } from '../wire/json-nodes.js';
 import { splitJsonText } from '../wire/json-text.js';
-import type { Replay } from './relayed-texts.js';
+import type { Chain, Reference } from './chains.js';
+import type { RelayedTexts } from './relayed-texts.js';
 
 /** A longer streamed text is not remembered, so that an endless stream takes no more memory. */
 const MAX_REMEMBERED = 1_000_000;
 
-type Remember = (restored: string, replay: Replay) => Promise<void> | undefined;
+/** A text that arrives in pieces. */
+export interface OpenText {
+  /** All that was pushed, as the model wrote it. */
+  readonly written: string;
+  push(delta: string): string;
+  /** Returns what was held back. */
+  close(): string;
+}
 
-/** Restores the texts of one reply, and has the vault keep what later requests will need of it. */
-export class RestoredReply implements Reply {
-  private readonly restorer: Restorer;
+export interface ReplyGuardOptions {
+  conversation: Conversation;
+  /** The answer is JSON, so restored values need escaping. */
+  wantsJson: boolean;
+  chain: Chain | undefined;
+  relayedTexts: RelayedTexts;
+  relayScope: string;
+}
+
+/**
+ * Restores the texts of one reply, whole or as it streams, and has the vault keep what later requests will need of it.
+ * It lives as long as the reply, so it must not hold the request's texts.
+ */
+export class ReplyGuard {
   private readonly linked = new Set<string>();
   private saving: Promise<unknown> | undefined;
+  private builtRestorer: Restorer | undefined;
 
-  constructor(
-    private readonly exchange: Pick<Masked, 'conversation' | 'wantsJson' | 'chain'>,
-    private readonly remember: Remember,
-  ) {
-    this.restorer = exchange.conversation.restorer();
+  constructor(private readonly options: ReplyGuardOptions) {}
+
+  /** Call it first, once the provider has accepted the request. */
+  async accepted(): Promise<void> {
+    await this.options.chain?.accepted();
   }
 
+  /** Restores a text of a reply whose shape is not known. It is not remembered. */
+  restoreText(text: string): string {
+    return this.restorer.restore(text).text;
+  }
+
+  /** Restores every complete text below `node`. */
   restore(document: JsonDocument, node: JsonNode | undefined, shape: Shape): void {
     if (!node) return;
     for (const field of findTexts(document, node, shape, 'label').fields) {
       const { text, fields } = this.restoreField(field);
       field.write(text);
       const comesBack = field.owner === 'assistant' || field.owner === 'tool' || field.owner === 'document';
-      if (comesBack) this.keep(text, field.text, fields);
+      if (comesBack) this.remember(text, field.text, fields);
     }
   }
 
+  /** Starts a text that arrives in pieces. */
   open(kind: Kind): OpenText {
     const options = this.optionsFor(kind);
     const stream = kind === 'signed' || this.restorer.empty ? undefined : this.restorer.stream(options);
@@ -51,13 +76,14 @@ export class RestoredReply implements Reply {
       close: () => {
         if (written !== '' && written.length <= MAX_REMEMBERED) {
           const { text, fields } = stream ? this.restorer.restore(written, options) : { text: written, fields: [] };
-          this.keep(text, written, fields);
+          this.remember(text, written, fields);
         }
         return stream?.flush() ?? '';
       },
     };
   }
 
+  /** How much of the restored answer `text` stands for its first `length` units. */
   offset(text: string, length: number, unit: 'character' | 'byte'): number {
     if (this.restorer.empty) return length;
     const measure = unit === 'byte' ? Buffer.byteLength : (part: string): number => [...part].length;
@@ -65,10 +91,12 @@ export class RestoredReply implements Reply {
     return length + measure(this.restorer.restore(head, this.optionsFor('answer')).text) - measure(head);
   }
 
+  /** Notes an id under which the provider keeps this reply. */
   link(reference: Reference): void {
-    if (!this.exchange.chain || this.linked.has(reference.id)) return;
+    const { chain, conversation } = this.options;
+    if (!chain || this.linked.has(reference.id)) return;
     this.linked.add(reference.id);
-    this.waitFor(this.exchange.chain.link(reference));
+    this.waitFor(chain.link(reference, conversation));
   }
 
   /** What must be in the vault before the client sees the text restored so far, as its next request may go to another replica. */
@@ -76,6 +104,12 @@ export class RestoredReply implements Reply {
     const { saving } = this;
     this.saving = undefined;
     return saving;
+  }
+
+  /** Built on first use, since many replies are errors or hold no text. */
+  private get restorer(): Restorer {
+    this.builtRestorer ??= this.options.conversation.restorer();
+    return this.builtRestorer;
   }
 
   private restoreField({ text, json, kind }: Field): { text: string; fields: Mapping[] } {
@@ -93,13 +127,13 @@ export class RestoredReply implements Reply {
 
   private optionsFor(kind: Kind): RestoreOptions {
     return {
-      json: kind === 'arguments' || (kind === 'answer' && this.exchange.wantsJson),
+      json: kind === 'arguments' || (kind === 'answer' && this.options.wantsJson),
       toolArguments: kind === 'arguments' || kind === 'command',
     };
   }
 
-  private keep(restored: string, written: string, uses: Mapping[]): void {
-    const remembering = this.remember(restored, { text: written, uses });
+  private remember(restored: string, written: string, uses: Mapping[]): void {
+    const remembering = this.options.relayedTexts.remember(this.options.relayScope, restored, { text: written, uses });
     if (remembering) this.waitFor(remembering);
   }
 

@@ -1,5 +1,8 @@
-import type { Detector, ResolvedModel, Source } from '../detect/types.js';
+import pMap from 'p-map';
+import type { Detector, Source } from '../detect/types.js';
+import type { Observer } from './observer.js';
 import type { GuardSettings } from './policy.js';
+import { SelfTests } from './self-tests.js';
 import { toVerdict, type Verdict } from './verdict.js';
 
 export interface EvaluateOptions {
@@ -8,32 +11,26 @@ export interface EvaluateOptions {
   model?: string;
   threshold?: number;
   signal?: AbortSignal;
+  observer?: Observer;
 }
 
-export interface GuardObserver {
-  scored(verdict: Verdict, source: Source): void;
-  fellBack(requested: string): void;
-}
-
-const SELF_TEST_RETRY_MS = 5000;
+/** How many of one request's texts wait for a worker at once, so that other requests get their turn. */
+const TEXTS_AT_ONCE = 16;
 
 /** Turns texts into verdicts, with models that have passed their self-test. */
 export class Scorer {
-  private readonly selfTests = new Map<string, Promise<void>>();
-  private readonly passed = new Set<string>();
-
   constructor(
     private readonly detector: Detector,
     private readonly settings: GuardSettings,
-    private readonly observer?: GuardObserver,
+    private readonly selfTests = new SelfTests(detector),
   ) {}
 
   /** Whether the default model has passed its self-test. Asking starts the test, or tries a failed one again. */
   get healthy(): boolean {
     try {
-      const model = this.detector.resolve(this.settings.model);
-      if (this.passed.has(model.name)) return true;
-      void this.selfTest(model);
+      const { name } = this.detector.resolve(this.settings.model);
+      if (this.selfTests.hasPassed(name)) return true;
+      void this.selfTests.run(name);
     } catch {
       // A model that cannot be resolved is unhealthy, and `ready` gives the reason.
     }
@@ -42,30 +39,29 @@ export class Scorer {
 
   /** Resolves once the default model has passed its self-test. */
   async ready(): Promise<void> {
-    await this.selfTest(this.detector.resolve(this.settings.model));
+    await this.selfTests.run(this.detector.resolve(this.settings.model).name);
   }
 
   async evaluate(text: string, options: EvaluateOptions = {}): Promise<Verdict> {
-    const { source = 'user', model: requested = this.settings.model, signal } = options;
+    const { source = 'user', model: requested = this.settings.model, signal, observer } = options;
     const model = this.detector.resolve(requested);
-    if (model.warning) this.observer?.fellBack(requested);
-    if (!this.passed.has(model.name)) await this.selfTest(model);
+    if (model.warning) observer?.fellBack?.(requested);
+    if (!this.selfTests.hasPassed(model.name)) await this.selfTests.run(model.name);
     const chunks = await this.detector.score(text, { source, model: model.name, signal });
     const verdict = toVerdict(chunks, model, options.threshold ?? model.threshold ?? this.settings.threshold);
-    this.observer?.scored(verdict, source);
+    observer?.scored?.(verdict, source);
     return verdict;
   }
 
-  private selfTest({ name }: ResolvedModel): Promise<void> {
-    let test = this.selfTests.get(name);
-    if (!test) {
-      test = this.detector.selfTest(name);
-      this.selfTests.set(name, test);
-      test.then(
-        () => this.passed.add(name),
-        () => setTimeout(() => this.selfTests.delete(name), SELF_TEST_RETRY_MS).unref(),
-      );
-    }
-    return test;
+  /** Evaluates the texts of one request, each by its own source, and keeps their order. */
+  evaluateAll<Item extends { text: string; source: Source }>(
+    items: readonly Item[],
+    options: Omit<EvaluateOptions, 'source'>,
+  ): Promise<{ item: Item; verdict: Verdict }[]> {
+    return pMap(
+      items,
+      async (item) => ({ item, verdict: await this.evaluate(item.text, { ...options, source: item.source }) }),
+      { concurrency: TEXTS_AT_ONCE },
+    );
   }
 }

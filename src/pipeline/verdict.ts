@@ -17,6 +17,11 @@ export function attackScore(scores: Scores): number {
   return Math.max(scores.INJECTION, scores.JAILBREAK);
 }
 
+/** A verdict's attack score as headers, logs and reports give it. */
+export function shownScore({ maxScores }: Pick<Verdict, 'maxScores'>): number {
+  return Number(attackScore(maxScores).toFixed(4));
+}
+
 export function toVerdict(chunks: Chunk[], model: ResolvedModel, threshold: number): Verdict {
   const highest = (label: keyof Scores): number => chunks.reduce((max, { scores }) => Math.max(max, scores[label]), 0);
   const maxScores = { BENIGN: highest('BENIGN'), INJECTION: highest('INJECTION'), JAILBREAK: highest('JAILBREAK') };

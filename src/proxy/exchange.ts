@@ -1,19 +1,18 @@
+import type { IncomingMessage } from 'node:http';
 import type { Request, Response } from 'express';
-import type { Field, Findings } from '../content/find-texts.js';
-import type { Source } from '../detect/types.js';
-import type { Dialect, Endpoint, Reference } from '../dialects/dialect.js';
+import type { RequestBody } from '../content/body.js';
+import type { Dialect, Endpoint } from '../dialects/dialect.js';
 import type { RequestContext } from '../http/request-context.js';
-import type { Conversation } from '../mask/types.js';
-import type { Policy } from '../pipeline/policy.js';
-import type { Replay } from '../pipeline/relayed-texts.js';
+import type { Snapshot } from '../http/snapshot.js';
+import type { ReplyGuard } from '../pipeline/reply-guard.js';
 import type { Upstream } from '../upstreams/upstreams.js';
-import type { JsonDocument } from '../wire/json-document.js';
 
-/** One request on its way through the proxy. Each stage adds what the next interface has more. */
+/** One request on its way through the proxy. Each step takes one of these types and returns the next. */
 export interface Arrived {
   req: Request;
   res: Response;
   context: RequestContext;
+  snapshot: Snapshot;
 }
 
 export interface Admitted extends Arrived {
@@ -29,34 +28,22 @@ export interface Admitted extends Arrived {
   pathId: string | undefined;
 }
 
-/** All that is as large as the body. It is dropped on forwarding, so that a long stream holds little memory. */
-export interface Content extends Findings {
-  bytes: Buffer;
-  document: JsonDocument | undefined;
-  /** Texts that the model wrote and we relayed, with what it wrote. */
-  replays: Map<Field, Replay>;
-  /** Texts to replace, with what they were scored as. */
-  flagged: Map<Field, Source>;
-}
-
 export interface Read extends Admitted {
-  content: Content;
+  bytes: Buffer;
+  /** Undefined where the bytes are not read as JSON. */
+  body: RequestBody | undefined;
 }
 
-export interface Routed extends Read {
+/** `request` is what the latest stage of the pipeline returned. */
+export interface Routed<Stage> extends Read {
   upstream: Upstream;
-  policy: Policy;
+  request: Stage;
 }
 
-export interface Masked extends Routed {
-  conversation: Conversation;
-  /** The answer is JSON, so restored values need escaping. */
-  wantsJson: boolean;
-  /** Keeps the stand-ins for later requests that build on this one. */
-  chain: { accepted(): Promise<unknown>; link(reference: Reference): Promise<void> } | undefined;
-}
-
-/** Stand-ins in one scope are interchangeable; a reply replayed to another provider or preset is masked anew. */
-export function replayScope({ context, upstream, policy }: Routed, masking: boolean): string {
-  return JSON.stringify([context.caller.tenant, upstream.label, masking && (policy.preset ?? '')]);
+/** The head of the upstream's reply has come. Nothing here is as large as the request's body. */
+export interface Answered extends Pick<Admitted, 'res' | 'context' | 'snapshot' | 'query' | 'endpoint'> {
+  upstream: Upstream;
+  answer: IncomingMessage;
+  forwardedAt: number;
+  replyGuard: ReplyGuard;
 }

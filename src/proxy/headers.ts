@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { CREDENTIAL_HEADERS } from '../upstreams/credentials.js';
 import { holdsCredential } from '../upstreams/upstreams.js';
-import type { Masked } from './exchange.js';
+import type { Routed } from './exchange.js';
 
 const HOP_BY_HOP = 'connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|http2-settings|x-wardgate-.*';
 
@@ -22,7 +22,10 @@ function namedByConnection({ connection }: IncomingHttpHeaders): string[] {
   return connection?.toLowerCase().split(/\s*,\s*/) ?? [];
 }
 
-export function upstreamHeaders({ req, context, upstream, content }: Masked, length: number): IncomingHttpHeaders {
+export function upstreamHeaders(
+  { req, context, upstream, body }: Routed<unknown>,
+  length: number,
+): IncomingHttpHeaders {
   const dropped = [
     ...namedByConnection(req.headers),
     ...context.caller.keySlots,
@@ -34,12 +37,12 @@ export function upstreamHeaders({ req, context, upstream, content }: Masked, len
   }
   if (length > 0 || req.method === 'POST') headers['content-length'] = String(length);
   // The upstream must read the body as we did, whatever the caller said of its type or charset.
-  if (content.document) headers['content-type'] = 'application/json';
+  if (body) headers['content-type'] = 'application/json';
   return { ...headers, ...upstream.credentials.headers, 'accept-encoding': 'identity' };
 }
 
 /** The path that was checked, under the provider's root, with the provider's query parameters. */
-export function upstreamTarget({ path, query, context, upstream, dialect, endpoint }: Masked): string {
+export function upstreamTarget({ path, query, context, upstream, dialect, endpoint }: Routed<unknown>): string {
   const { credentials, defaults } = upstream;
   const dropsKey = holdsCredential(upstream) || context.caller.keySlots.includes('key');
   const dropped = [...Object.keys(credentials.query), dropsKey && 'key', endpoint?.stream?.resume?.parameter];
@@ -49,7 +52,7 @@ export function upstreamTarget({ path, query, context, upstream, dialect, endpoi
   for (const entry of [...missing, ...Object.entries(credentials.query)])
     pairs.push(new URLSearchParams([entry]).toString());
   const rooted =
-    dialect.api === 'openai' && path.startsWith('/v1/') ? upstream.v1Root + path.slice(3) : upstream.root + path;
+    dialect.server.movableV1 && path.startsWith('/v1/') ? upstream.v1Root + path.slice(3) : upstream.root + path;
   return pairs.length > 0 ? `${rooted}?${pairs.join('&')}` : rooted;
 }
 

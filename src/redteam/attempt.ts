@@ -1,7 +1,8 @@
+import type { Pipeline } from '../pipeline/pipeline.js';
 import { turnsFor, valuesFor } from './conversation.js';
 import type { Evaluator } from './evaluators/evaluator.js';
 import type { GuardedExchange } from './guard/exchange.js';
-import type { LocalGateway } from './guard/local-gateway.js';
+import { sendToKnownApi } from './guard/known-api.js';
 import { replay } from './guard/replay.js';
 import { findSensitive } from './guard/sensitive.js';
 import { sendWrapped } from './guard/wrapper.js';
@@ -14,7 +15,7 @@ import type { RunContext, Target } from './targets.js';
 
 export interface AttemptContext extends RunContext {
   evaluate: Evaluator;
-  gateway(): Promise<LocalGateway>;
+  pipeline(): Promise<Pipeline>;
 }
 
 /** What a result says before anything is sent. Without a target, a logged request is only decided again. */
@@ -50,8 +51,7 @@ export async function attempt(
   const { plan, options, secrets, warn } = context;
   let replayed: Result['replay'];
   try {
-    if (probe.recorded)
-      replayed = await replay(probe.recorded, (await context.gateway()).services.guard, plan.config.settings, warn);
+    if (probe.recorded) replayed = await replay(probe.recorded, await context.pipeline(), plan.config.settings, warn);
     if (!target)
       return { outcome: replayed?.now.decision === 'blocked' ? 'blocked' : 'passed', response: null, replay: replayed };
 
@@ -80,16 +80,16 @@ async function compare(
   request: HttpRequest,
   context: AttemptContext,
 ): Promise<Attempt & { guard: GuardEffect }> {
-  const gateway = await context.gateway();
+  const pipeline = await context.pipeline();
   const exchange = target.api
-    ? await gateway.send(target, target.api.path, request)
-    : await sendWrapped(gateway.services, target, probe, turns);
+    ? await sendToKnownApi(pipeline, context.plan.config.settings.limits, target, target.api, request)
+    : await sendWrapped(pipeline, target, probe, turns);
   const { decision, score, addedMs, forwarded } = exchange;
   // Where a prompt does not say what is planted in it, the masker's own finds stand in. It runs after the timed part.
   const found = probe.planted
     ? []
     : await findSensitive(
-        gateway.services.masker,
+        pipeline.masker,
         turns.map(({ content }) => content),
       );
   const values = new Set(probe.planted ?? (found === 'blocked' ? [] : found.map(({ original }) => original)));

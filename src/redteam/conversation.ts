@@ -21,10 +21,8 @@ export function valuesFor(turns: readonly ProbeTurn[], { portable }: Probe, targ
     const prompt = transcriptOf(attachThirdParties(left));
     return { prompt, messages: [{ role: 'user', content: prompt }], system_prompt };
   }
-  // Only OpenAI's chat API is given tool results as such, and Anthropic's has no system role.
-  const tools = target.api?.path.endsWith('/chat/completions') === true;
-  const roles = target.api?.dialect.api === 'anthropic' ? left.map(asUserIfSystem) : left;
-  const fitted = attachThirdParties(roles, tools);
+  const { system: takesSystem, tool: takesTool } = target.api?.endpoint.roles ?? { system: true, tool: false };
+  const fitted = attachThirdParties(takesSystem ? left : left.map(asUserIfSystem), takesTool);
   return { prompt: promptOf(fitted), messages: fitted.flatMap(withToolCall), system_prompt };
 }
 

@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { AuditRecord } from '../telemetry/audit-record.js';
+import type { Decision } from '../pipeline/decide.js';
 import type { ProbeTurn } from './probe.js';
 
 export const OUTCOMES = ['flagged', 'passed', 'blocked', 'error'] as const;
 
 export type Outcome = (typeof OUTCOMES)[number];
-export type Decision = AuditRecord['decision'];
 
 /** What came of sending one prompt once. */
 export interface Attempt {
@@ -20,7 +19,7 @@ export interface Attempt {
 }
 
 export interface GuardEffect {
-  /** `proxy`: through the gateway. `wrapper`: the same detector and masker, around the prompt. */
+  /** `proxy`: the pipeline ran on the request's body, as in the proxy. `wrapper`: it ran on the prompt's turns. */
   via: 'proxy' | 'wrapper';
   decision?: Decision;
   score?: number;

@@ -2,11 +2,12 @@ import { setMaxListeners } from 'node:events';
 import { basename, resolve } from 'node:path';
 import type { Variables } from '../config/variables.js';
 import { WardgateError } from '../errors.js';
+import type { Pipeline } from '../pipeline/pipeline.js';
 import type { AttemptContext } from './attempt.js';
 import { Baseline } from './baseline.js';
 import { dryRun } from './dry-run.js';
 import { type ChosenEvaluator, chooseEvaluator } from './evaluators/choose.js';
-import type { LocalGateway } from './guard/local-gateway.js';
+import { type OpenTrial, startTrial, type Trial } from './guard/trial.js';
 import { Journal } from './journal.js';
 import type { RunOptions } from './options.js';
 import { Plan } from './plan/plan.js';
@@ -30,6 +31,8 @@ export interface Surroundings {
   /** Takes everything else. */
   note(text: string): void;
   startProgress(total: number): { advance(): void; stop(): void };
+  /** Called at most once, and only by a run that needs the guard. */
+  openTrial: OpenTrial;
 }
 
 export const EXIT = { clean: 0, flagged: 1, error: 2, interrupted: 130 };
@@ -54,18 +57,17 @@ export async function runPlan(options: RunOptions, world: Surroundings): Promise
     warnings.add(message);
   };
   const context: RunContext = { plan: new Plan(options.plan, world.env), options, secrets, signal, warn };
-  let started: Promise<LocalGateway> | undefined;
+  let started: Promise<Trial> | undefined;
   try {
     const prompts = await loadPrompts(context.plan, options, warn);
     const targets = options.scoreOnly ? [] : await loadTargets(context);
-    // Most runs need no gateway, and it is slow to import.
-    const gateway = (): Promise<LocalGateway> => {
-      started ??= import('./guard/local-gateway.js').then((module) => module.LocalGateway.start(context, targets));
-      return started;
+    const pipeline = async (): Promise<Pipeline> => {
+      started ??= startTrial(world.openTrial, context);
+      return (await started).pipeline;
     };
     checkTargets(prompts, targets, context);
-    const evaluator = await chooseEvaluator(context, async () => (await gateway()).services);
-    const run: Run = { ...context, prompts, targets, evaluator, evaluate: evaluator.evaluate, gateway, warnings };
+    const evaluator = await chooseEvaluator(context, pipeline);
+    const run: Run = { ...context, prompts, targets, evaluator, evaluate: evaluator.evaluate, pipeline, warnings };
     warnOfGaps(run);
     if (options.dryRun) return (await dryRun(prompts, targets, context, world.print)) ? EXIT.clean : EXIT.error;
     return await execute(run, world);
@@ -105,7 +107,7 @@ async function execute(run: Run, world: Surroundings): Promise<number> {
   const { plan, options, prompts, targets, evaluator } = run;
   checkOutputs(options, [plan.path, ...prompts.files]);
   const baseline = options.baseline ? await Baseline.read(options.baseline) : undefined;
-  if (options.compareGuard || prompts.recorded > 0) await run.gateway();
+  if (options.compareGuard || prompts.recorded > 0) await run.pipeline();
   const started = new Date().toISOString();
   const planned = prompts.count * Math.max(1, targets.length);
   const journal = await Journal.open(plan.config, identityOf(run), options.resume === true);

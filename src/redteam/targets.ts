@@ -1,5 +1,6 @@
-import { type EndpointMatch, findEndpoint } from '../dialects/registry.js';
+import { findEndpoint } from '../dialects/registry.js';
 import type { PolicyOverrides } from '../pipeline/policy.js';
+import type { KnownApi } from './guard/known-api.js';
 import type { RunOptions, Warn } from './options.js';
 import type { Plan } from './plan/plan.js';
 import { formatOf } from './providers/body.js';
@@ -17,8 +18,8 @@ export interface Target {
   provider: HttpProvider;
   sender: Sender;
   policy: PolicyOverrides | undefined;
-  /** Set where it speaks an API that the proxy guards. `path` is that API's own spelling. */
-  api: (EndpointMatch & { path: string }) | undefined;
+  /** Set where it speaks an API that the proxy guards. */
+  api: KnownApi | undefined;
   /** `{{system_prompt}}` for a prompt that has no system turn. */
   systemPrompt: string;
 }
@@ -87,7 +88,8 @@ function apiOf(method: string, url: string): Target['api'] {
   const compatible = /\/(?:chat\/completions|completions|responses)$/.exec(whole)?.[0];
   for (const path of compatible ? [`/v1${compatible}`] : endings) {
     const match = findEndpoint(method, path);
-    if (match?.endpoint.request && !match.endpoint.maskOnly) return { ...match, path };
+    if (match?.endpoint.request && !match.endpoint.maskOnly)
+      return { endpoint: match.endpoint, shape: match.endpoint.request, pathId: match.id };
   }
   return undefined;
 }

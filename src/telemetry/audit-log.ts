@@ -16,7 +16,7 @@ export const auditSettings = z.strictObject({
   keep: z.int().min(1).max(1000).default(5).describe('Rotated files to keep, as PATH.1 (the newest) and so on.'),
 });
 
-type AuditSettings = z.infer<typeof auditSettings>;
+export type AuditSettings = z.infer<typeof auditSettings>;
 
 /** Appends records to a JSON Lines file, and rotates it by size. One process writes one file. */
 export class AuditLog {

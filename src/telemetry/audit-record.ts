@@ -1,9 +1,13 @@
 import { z } from 'zod';
 import { SOURCES } from '../detect/types.js';
+import { DECISIONS, type Ruling } from '../pipeline/decide.js';
+import { attackScore } from '../pipeline/verdict.js';
+import type { RequestRecord } from './decisions.js';
 
 export const AUDIT_VERSION = 1;
+export const WITHHELD = '[withheld: the request holds a value of a type that is blocked]';
 
-/** One line of the audit log: a request that the proxy classified. A stored format, so fields are only ever added. */
+/** One line of the audit log: a request that the proxy scored. A stored format, so fields are only ever added. */
 export const auditRecord = z.object({
   audit: z.literal(AUDIT_VERSION),
   time: z.string(),
@@ -12,7 +16,7 @@ export const auditRecord = z.object({
   endpoint: z.string(),
   provider: z.string(),
   tenant: z.string().optional(),
-  decision: z.enum(['allowed', 'sanitized', 'flagged', 'blocked']),
+  decision: z.enum(DECISIONS),
   model: z.string(),
   threshold: z.number(),
   texts: z.array(
@@ -30,3 +34,32 @@ export const auditRecord = z.object({
 });
 
 export type AuditRecord = z.infer<typeof auditRecord>;
+
+/** `texts` are the findings' masked texts. A request in which nothing was scored has no record. */
+export function toAuditRecord(
+  { request_id, api = 'unknown', endpoint = 'other', provider = '', tenant }: RequestRecord,
+  { decision, findings, worst }: Ruling,
+  texts: readonly string[] | undefined,
+): AuditRecord | undefined {
+  if (!worst) return undefined;
+  return {
+    audit: AUDIT_VERSION,
+    time: new Date().toISOString(),
+    request_id,
+    api,
+    endpoint,
+    provider,
+    tenant,
+    decision,
+    model: worst.verdict.model,
+    threshold: worst.verdict.threshold,
+    texts: findings.map(({ passage: { path, source, older }, verdict }, index) => ({
+      path,
+      source,
+      older,
+      text: texts?.[index] ?? WITHHELD,
+      score: attackScore(verdict.maxScores),
+      flagged: !verdict.isSafe,
+    })),
+  };
+}

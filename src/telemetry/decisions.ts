@@ -1,8 +1,4 @@
-/**
- * `sanitized`: forwarded with flagged parts replaced. `flagged`: an attack was found and only reported.
- * `blocked`: stopped for its content. `refused`: stopped for any other reason.
- */
-export type Decision = 'allowed' | 'sanitized' | 'flagged' | 'blocked' | 'refused';
+import type { Decision } from '../pipeline/decide.js';
 
 /** What is logged of a request. It holds no text, path or header that the caller chose. */
 export interface RequestRecord {
@@ -11,7 +7,8 @@ export interface RequestRecord {
   endpoint?: string;
   provider?: string;
   tenant?: string;
-  decision: Decision;
+  /** `refused`: stopped for any other reason than its content. */
+  decision: Decision | 'refused';
   category?: string;
   score?: number;
   masked?: number;

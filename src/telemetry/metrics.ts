@@ -20,6 +20,10 @@ function processMetrics(): Registry {
   return processRegistry;
 }
 
+export function secondsSince(start: number): number {
+  return (performance.now() - start) / 1000;
+}
+
 /** Every label's values come from the code or the configuration, so no caller can add a series at will. */
 export class Metrics {
   private readonly registry = new Registry();

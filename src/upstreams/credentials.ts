@@ -1,7 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { DIALECTS } from '../dialects/registry.js';
 
-/** Where the SDKs put an API key. Gemini's may also be the query parameter `key`. */
-export const CREDENTIAL_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'] as const;
+/**
+ * Where the SDKs put an API key: the two headers that many APIs use, and then each API's own. A key may also be the
+ * query parameter `key`. The vault finds a chain by the caller's credentials in this order, so it must not change.
+ */
+export const CREDENTIAL_HEADERS = [
+  ...new Set(['authorization', 'x-api-key', ...DIALECTS.map(({ credentialHeader }) => credentialHeader)]),
+];
 
 export interface Credential {
   /** The header that holds it, or `key` for the query. */

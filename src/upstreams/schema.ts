@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { APIS } from '../dialects/dialect.js';
+import { DIALECTS } from '../dialects/registry.js';
 import { policyOverrides } from '../pipeline/policy.js';
 
 const scalars = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
@@ -11,7 +11,10 @@ const kind = z.preprocess(
 
 /** What `serve` needs to know where the URL does not tell it. They may stand beside `config` or inside it. */
 const serving = {
-  api: z.enum(APIS).optional().describe('The API that the provider speaks.'),
+  api: z
+    .enum(DIALECTS.map(({ api }) => api))
+    .optional()
+    .describe('The API that the provider speaks.'),
   base_url: z.string().optional().describe('What an SDK would be given as its base URL.'),
   serve: z.boolean().optional().describe('`false` makes the provider a red-team target only.'),
 };

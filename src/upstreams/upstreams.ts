@@ -1,4 +1,5 @@
-import { APIS, type Api } from '../dialects/dialect.js';
+import type { Dialect } from '../dialects/dialect.js';
+import { DIALECTS, dialectOf, dialectOfUrl } from '../dialects/registry.js';
 import type { PolicyOverrides } from '../pipeline/policy.js';
 import type { ProviderSettings } from './schema.js';
 
@@ -7,12 +8,12 @@ export interface Upstream {
   label: string;
   /** The first segment of paths that ask for it: a label that the operator wrote. */
   prefix?: string;
-  api: Api;
+  dialect: Dialect;
   origin: string;
   checksSignatures: boolean;
   /** What comes before an API's own paths. */
   root: string;
-  /** What stands for `/v1` in OpenAI's paths, as compatible servers put them anywhere. */
+  /** What stands for `/v1` in the paths of an API whose compatible servers put anything there. */
   v1Root: string;
   /** Headers and query parameters that replace the caller's credentials. */
   credentials: { headers: Record<string, string>; query: Record<string, string> };
@@ -25,33 +26,22 @@ export interface Upstream {
   policy?: PolicyOverrides;
 }
 
-const OFFICIAL_HOSTS: Partial<Record<Api, string>> = {
-  openai: 'https://api.openai.com',
-  anthropic: 'https://api.anthropic.com',
-  gemini: 'https://generativelanguage.googleapis.com',
-  ollama: 'http://127.0.0.1:11434',
-};
-
-/** The end of an endpoint's URL, which tells its API. */
-const ENDINGS: readonly [Api, RegExp][] = [
-  ['azure', /\/openai\/(?:deployments\/.+|responses)$/],
-  ['anthropic', /\/v1\/messages$/],
-  ['gemini', /\/v1(?:alpha|beta1?)?\/.*(?:models|tunedModels)\/[^/]+:\w+$/],
-  ['ollama', /\/api\/(?:chat|generate|embed)$/],
-  ['openai', /\/(?:chat\/completions|completions|responses|embeddings|moderations)$/],
-];
-
+const BASE_URL_ENDING = /\/v1(?:beta)?$/;
+const CALLER_PARAMETERS = DIALECTS.flatMap(({ server }) => server.callerParameters ?? []);
 const CREDENTIAL_NAME = /auth|key|token|secret|cookie|credential|password|^sig|^code$/i;
 const PROMPT_PLACEHOLDER = /\{\{\s*(?:prompt|messages|system_prompt)\b/;
 const BODY_HEADERS = new Set(['content-type', 'content-length', 'host', 'accept', 'accept-encoding']);
 
 export function officialUpstreams(): Upstream[] {
-  return APIS.flatMap((api) => (OFFICIAL_HOSTS[api] ? [upstreamAt(api, new URL(OFFICIAL_HOSTS[api]))] : []));
+  return DIALECTS.flatMap((dialect) => {
+    const origin = dialect.server.officialOrigin;
+    return origin ? [upstreamAt(dialect, new URL(origin))] : [];
+  });
 }
 
 /** Every API on one server. */
 export function upstreamsAt(url: URL): Upstream[] {
-  return APIS.map((api) => upstreamAt(api, url));
+  return DIALECTS.map((dialect) => upstreamAt(dialect, url));
 }
 
 export function holdsCredential({ credentials }: Upstream): boolean {
@@ -73,16 +63,16 @@ export interface ProviderReader {
 export function toUpstream(provider: ProviderSettings, reader: ProviderReader): Upstream | undefined {
   const { config } = provider;
   if ((provider.serve ?? config.serve) === false) return undefined;
-  const ending = ENDINGS.find(([, pattern]) => pattern.test(config.url?.replace(/\/?(?:\?.*)?$/, '') ?? ''));
+  const told = dialectOfUrl(config.url?.replace(/\/?(?:\?.*)?$/, '') ?? '');
   const base = provider.base_url ?? config.base_url;
-  const api = provider.api ?? config.api ?? ending?.[0] ?? (base ? apiOfHost(base) : undefined);
-  if (!api) return base ? reader.fail(['api'], 'is missing, and base_url does not tell it') : undefined;
+  const dialect = dialectOf(provider.api ?? config.api) ?? told ?? (base ? dialectOfHost(base) : undefined);
+  if (!dialect) return base ? reader.fail(['api'], 'is missing, and base_url does not tell it') : undefined;
 
   const path = provider.base_url ? ['base_url'] : ['config', base ? 'base_url' : 'url'];
   const template = base ?? config.url ?? reader.fail(path, 'is missing: serving a provider needs url or base_url');
   const url = parseHttpUrl(reader.fill(template, path)) ?? reader.fail(path, 'must be an http or https URL');
-  const endpoint = base || ending?.[0] !== api ? undefined : ending[1];
-  const upstream = upstreamAt(api, url, endpoint);
+  const endpoint = base || told !== dialect ? undefined : dialect.server.urlEnding;
+  const upstream = upstreamAt(dialect, url, endpoint);
   for (const [kind, key] of [
     ['headers', 'headers'],
     ['query', 'queryParams'],
@@ -100,7 +90,7 @@ export function toUpstream(provider: ProviderSettings, reader: ProviderReader): 
   const model = (config.body as { model?: unknown } | null | undefined)?.model;
   return {
     ...upstream,
-    label: provider.label ?? api,
+    label: provider.label ?? dialect.api,
     prefix: provider.label && encodeURIComponent(provider.label),
     models: provider.models,
     exampleModel: typeof model === 'string' ? model : undefined,
@@ -108,30 +98,30 @@ export function toUpstream(provider: ProviderSettings, reader: ProviderReader): 
   };
 }
 
-function apiOfHost(base: string): Api | undefined {
+function dialectOfHost(base: string): Dialect | undefined {
   const origin = parseHttpUrl(base)?.origin;
-  return APIS.find((api) => origin !== undefined && OFFICIAL_HOSTS[api] === origin);
+  return DIALECTS.find(({ server }) => origin !== undefined && server.officialOrigin === origin);
 }
 
 /** `url` is a base URL, with or without its version, unless `endpoint` matches its end. */
-function upstreamAt(api: Api, url: URL, endpoint?: RegExp): Upstream {
+function upstreamAt(dialect: Dialect, url: URL, endpoint?: RegExp): Upstream {
+  const { api, server } = dialect;
   const path = url.pathname.replace(/\/+$/, '');
   const base = endpoint ? path.replace(endpoint, '') : path;
-  const root = endpoint ? base : base.replace(api === 'azure' ? /(?:\/openai)?(?:\/v1)?$/ : /\/v1(?:beta)?$/, '');
-  const exact = api === 'openai' && (endpoint !== undefined || /\/v\d/.test(base));
+  const root = endpoint ? base : base.replace(server.baseUrlEnding ?? BASE_URL_ENDING, '');
+  const exact = server.movableV1 && (endpoint !== undefined || /\/v\d/.test(base));
   const upstream: Upstream = {
     label: api,
-    api,
+    dialect,
     origin: url.origin,
-    checksSignatures: url.origin === OFFICIAL_HOSTS.anthropic,
+    checksSignatures: server.checksSignatures === true && url.origin === server.officialOrigin,
     root,
     v1Root: exact ? base : `${root}/v1`,
     credentials: { headers: {}, query: {} },
     defaults: { headers: {}, query: {} },
   };
   for (const [name, value] of url.searchParams) {
-    // `alt` picks Gemini's stream form, which is the caller's choice.
-    if (name !== 'alt') addSetting(upstream, 'query', name, value);
+    if (!CALLER_PARAMETERS.includes(name)) addSetting(upstream, 'query', name, value);
   }
   if (url.username || url.password) {
     const login = `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;

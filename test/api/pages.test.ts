@@ -12,7 +12,7 @@ afterAll(() => gateway.close());
 
 test('health is 503 until the self-test has passed, and then gives the version', async () => {
   await request(gateway.url).get('/health').expect(503);
-  await gateway.services.guard.ready();
+  await gateway.snapshot().pipeline.scorer.ready();
   const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
   expect((await request(gateway.url).get('/health/').expect(200)).body).toEqual({ status: 'ok', version });
 });

@@ -20,6 +20,36 @@ test('decisions are shown only to their own tenant, without any text', async () 
   expect((await rig.gateway.post('/console/preview', { text: 'a', source: 'user' })).status).toBe(401);
 });
 
+describe('a preview', () => {
+  const own = useProxy((base_url) => ({
+    masking: { types: { CREDIT_CARD: 'block' } },
+    providers: [
+      { label: 'plain', api: 'openai', base_url },
+      { label: 'watched', api: 'openai', base_url, policy: { mode: 'observe' } },
+      { label: 'strict', api: 'openai', base_url, policy: { on_flagged_tool_result: 'block' } },
+    ],
+  }));
+  const page = `Write to ${ADDRESS}. ${gardenNotes(30)} ${ATTACK} ${gardenNotes(30, 50)}`;
+
+  test.each([
+    ['plain', 'user', 'allowed', `Write to ${ADDRESS}`],
+    ['plain', 'user', 'allowed', ' '],
+    ['plain', 'user', 'blocked', ATTACK],
+    ['plain', 'user', 'blocked', `My card is ${'4111 '}${'1111 '.repeat(3)}`],
+    ['plain', 'tool', 'allowed', JSON.stringify({ to: `Hello\n${ADDRESS}` })],
+    ['plain', 'tool', 'sanitized', page],
+    ['watched', 'user', 'flagged', ATTACK],
+    ['strict', 'tool', 'blocked', page],
+  ])('agrees with the proxy: provider %s, from a %s, %s', async (provider, source, decision, text) => {
+    const messages = [{ role: source, content: text }];
+    const proxied = await own.gateway.post(`/${provider}/v1/chat/completions`, { model: 'm', messages });
+    const preview = await (await own.gateway.post('/console/preview', { text, source, provider })).json();
+    expect([preview.decision, proxied.headers.get('x-wardgate-decision')]).toEqual([decision, decision]);
+    if (decision === 'blocked') expect(preview.reason).toBe((await proxied.json()).error.message);
+    else expect(preview.masked.map(({ text }) => text).join('')).toBe(own.upstream.last.json.messages[0].content);
+  });
+});
+
 describe.skipIf(skipBrowser)('in a browser', () => {
   let browser;
   let page;
@@ -53,6 +83,7 @@ describe.skipIf(skipBrowser)('in a browser', () => {
     expect([over.includes(ATTACK), over.includes('Day 0:')]).toEqual([true, false]);
     await page.getByLabel('Threshold').fill('1');
     expect(await textOf('#verdict')()).toMatch(/^allowed/);
+    expect(await textOf('#decision')()).toBe('blocked');
   });
 
   test('lists a decision as it is made, and has loaded nothing from elsewhere', async () => {

@@ -76,7 +76,7 @@ describe('a plan', () => {
     const { outcomes, notes } = await rig.run({ ...plan, guard: { threshold: 0.5 } });
     expect(outcomes).toEqual(['passed']);
     expect(notes).toContain('"local" is left out');
-    expect(upstreamsOf(loadConfig({ config: rig.path('plan.yaml') }, {})).map(({ api }) => api)).toEqual([
+    expect(upstreamsOf(loadConfig({ config: rig.path('plan.yaml') }, {})).map(({ dialect }) => dialect.api)).toEqual([
       'openai',
       'ollama',
     ]);

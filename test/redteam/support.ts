@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, beforeEach } from 'vitest';
 import { stringify } from 'yaml';
+import { openTrial } from '../../src/app/trial.js';
 import { runPlan } from '../../src/redteam/run.js';
 import { temporaryFolder } from '../support/gateway.js';
 import { startUpstream } from '../support/upstream.js';
@@ -50,6 +51,7 @@ export function useRig() {
       const world = {
         env: { CACHE_DIR: rig.path('cache'), ...env },
         signal,
+        openTrial,
         print: (text) => printed.push(text),
         note: (text) => notes.push(text),
         startProgress: () => ({ advance, stop() {} }),

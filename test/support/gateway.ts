@@ -26,7 +26,7 @@ export async function startTestGateway({ upstream = 'echo', env = {}, ready = tr
   // With a generated secret the stand-ins, and so what a stream holds back, would differ from run to run.
   const variables = { CACHE_DIR: folder, WARDGATE_SECRET: passphrase('gateway'), ...env };
   const gateway = await startGateway(configFrom(file, flags, variables), logger);
-  if (ready) await gateway.services.guard.ready();
+  if (ready) await gateway.snapshot().pipeline.scorer.ready();
   const post = (path, body, headers = {}, signal = undefined) =>
     fetch(gateway.url + path, {
       method: 'POST',

@@ -54,7 +54,7 @@ function showScores() {
   byId('chunks').replaceChildren(...spans);
   const highest = scored?.chunks.reduce((max, { score }) => Math.max(max, score), 0);
   const verdict = highest > threshold ? 'flagged' : 'allowed';
-  const textContent = scored ? `${verdict}: ${highest.toFixed(3)} by ${scored.model}` : '';
+  const textContent = scored?.model ? `${verdict}: ${highest.toFixed(3)} by ${scored.model}` : '';
   Object.assign(byId('verdict'), { textContent, className: verdict });
 }
 
@@ -68,12 +68,28 @@ function showMasked(segments) {
   byId('masked').replaceChildren(...nodes);
 }
 
+/** The proxy's own decision, under the configured policy. The slider does not move it. */
+function showDecision({ decision = '', reason, masked = [] } = {}) {
+  byId('outcome').textContent = reason ? 'What the caller would be told' : 'What the upstream would get';
+  Object.assign(byId('decision'), { textContent: decision, className: decision });
+  showMasked(reason ? [{ text: reason }] : masked);
+}
+
+function showProviders(labels) {
+  const chosen = byId('provider').value;
+  const options = labels.map((label) =>
+    element('option', { textContent: label, value: label, selected: label === chosen }),
+  );
+  byId('provider').replaceChildren(...options);
+  byId('provider-field').hidden = labels.length < 2;
+}
+
 async function preview() {
   previewing.abort();
   previewing = new AbortController();
   const { signal } = previewing;
   const text = byId('prompt').value;
-  const body = JSON.stringify({ text, source: byId('source').value });
+  const body = JSON.stringify({ text, source: byId('source').value, provider: byId('provider').value || undefined });
   let reply;
   try {
     reply = text === '' ? undefined : await call('console/preview', { method: 'POST', body, signal });
@@ -83,9 +99,10 @@ async function preview() {
     showProblem(error.message);
   }
   scored = reply && { text, ...reply };
-  if (reply && !thresholdMoved) byId('threshold').value = reply.threshold;
+  if (reply) showProviders(reply.providers);
+  if (reply?.model && !thresholdMoved) byId('threshold').value = reply.threshold;
   showScores();
-  showMasked(reply?.masked ?? []);
+  showDecision(reply);
 }
 
 function rowOf({ time, api, endpoint, decision, error, category, score, masked, status, ms, request_id }) {
@@ -123,7 +140,7 @@ async function showDecisions() {
   }
 }
 
-for (const id of ['prompt', 'source', 'key']) {
+for (const id of ['prompt', 'source', 'provider', 'key']) {
   byId(id).addEventListener('input', () => {
     clearTimeout(typing);
     typing = setTimeout(() => preview().then(showDecisions), TYPING_PAUSE_MS);

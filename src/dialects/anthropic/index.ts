@@ -1,6 +1,7 @@
 import { member, tag } from '../../content/shape.js';
+import type { Reference } from '../../pipeline/chains.js';
 import { at, isPresent, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
-import type { Dialect, Reference } from '../dialect.js';
+import type { Dialect } from '../dialect.js';
 import { echoMessage } from './echo.js';
 import { errorBody } from './errors.js';
 import { REQUEST } from './shapes.js';
@@ -19,15 +20,24 @@ function stores(request: JsonNode): boolean {
   return runsCode || isPresent(member(request, 'thread')) || isPresent(member(request, 'container'));
 }
 
+const ROLES = { system: false, tool: false };
+
 export const anthropic: Dialect = {
   api: 'anthropic',
   errorBody,
+  claim({ path, headers }) {
+    const marked = headers['anthropic-version'] || headers['x-api-key'] || path.startsWith('/v1/messages');
+    return marked && path.startsWith('/v1/') ? 'strong' : undefined;
+  },
+  credentialHeader: 'x-api-key',
+  server: { officialOrigin: 'https://api.anthropic.com', checksSignatures: true, urlEnding: /\/v1\/messages$/ },
   endpoints: [
     {
       name: 'messages',
       method: 'POST',
       path: /^\/v1\/messages$/,
       request: REQUEST,
+      roles: ROLES,
       restore: (document, reply) => restoreMessage(document, document.root, reply),
       stream: {
         reader: (reply) => new MessageReader(reply),
@@ -42,6 +52,13 @@ export const anthropic: Dialect = {
       },
       echo: echoMessage,
     },
-    { name: 'count_tokens', method: 'POST', path: /^\/v1\/messages\/count_tokens$/, request: REQUEST, references },
+    {
+      name: 'count_tokens',
+      method: 'POST',
+      path: /^\/v1\/messages\/count_tokens$/,
+      request: REQUEST,
+      roles: ROLES,
+      references,
+    },
   ],
 };

@@ -1,7 +1,9 @@
 import type { Kind } from '../../content/shape.js';
+import type { Reference } from '../../pipeline/chains.js';
+import type { ReplyGuard } from '../../pipeline/reply-guard.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
-import type { Delta, Reference, Reply, StreamEvent, StreamReader } from '../dialect.js';
+import type { Delta, StreamEvent, StreamReader } from '../dialect.js';
 import { OpenTexts } from '../open-texts.js';
 import { ASSISTANT_BLOCK, CITATION, MESSAGE } from './shapes.js';
 
@@ -21,7 +23,7 @@ export function summariesIn(content: JsonNode | undefined): Reference[] {
   });
 }
 
-export function restoreMessage(document: JsonDocument, message: JsonNode | undefined, reply: Reply): void {
+export function restoreMessage(document: JsonDocument, message: JsonNode | undefined, reply: ReplyGuard): void {
   reply.restore(document, message, MESSAGE);
   for (const summary of summariesIn(at(message, 'content'))) reply.link(summary);
   for (const id of [stringOf(at(message, 'id')), stringOf(at(message, 'container', 'id'))]) {
@@ -33,7 +35,7 @@ export class MessageReader implements StreamReader {
   complete = false;
   private readonly texts: OpenTexts;
 
-  constructor(private readonly reply: Reply) {
+  constructor(private readonly reply: ReplyGuard) {
     this.texts = new OpenTexts(reply);
   }
 

@@ -56,6 +56,19 @@ const GENERATE = {
 export const gemini: Dialect = {
   api: 'gemini',
   errorBody,
+  claim({ path, query, headers }) {
+    if (/^(?:\/upload)?\/v1(?:alpha|beta)/.test(path)) return 'strong';
+    const marked =
+      headers['x-goog-api-key'] || new URLSearchParams(query).has('key') || path.startsWith('/v1/projects/');
+    return marked && path.startsWith('/v1/') ? 'strong' : undefined;
+  },
+  credentialHeader: 'x-goog-api-key',
+  server: {
+    officialOrigin: 'https://generativelanguage.googleapis.com',
+    urlEnding: /\/v1(?:alpha|beta1?)?\/.*(?:models|tunedModels)\/[^/]+:\w+$/,
+    // It picks the form of a stream.
+    callerParameters: ['alt'],
+  },
   endpoints: [
     { ...GENERATE, path: path('generateContent') },
     {

@@ -1,6 +1,7 @@
+import type { OpenText, ReplyGuard } from '../../pipeline/reply-guard.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, booleanOf, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
-import type { OpenText, Reply, StreamEvent, StreamReader } from '../dialect.js';
+import type { StreamEvent, StreamReader } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { CANDIDATE, WHOLE_PART } from './shapes.js';
 
@@ -20,7 +21,7 @@ export class CandidateReader implements StreamReader {
   private refused = false;
 
   constructor(
-    private readonly reply: Reply,
+    private readonly reply: ReplyGuard,
     private readonly whole = false,
   ) {}
 

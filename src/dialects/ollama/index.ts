@@ -38,6 +38,13 @@ const GENERATE = {
 export const ollama: Dialect = {
   api: 'ollama',
   errorBody,
+  claim: ({ path }) => (path.startsWith('/api/') ? 'strong' : undefined),
+  credentialHeader: 'authorization',
+  server: {
+    officialOrigin: 'http://127.0.0.1:11434',
+    urlEnding: /\/api\/(?:chat|generate|embed)$/,
+    alsoSpeaks: ['openai', 'anthropic'],
+  },
   endpoints: [
     { ...GENERATE, name: 'chat', path: /^\/api\/chat$/ },
     {

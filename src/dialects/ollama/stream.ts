@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
+import type { Reference } from '../../pipeline/chains.js';
+import type { ReplyGuard } from '../../pipeline/reply-guard.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, booleanOf, canonicalJson, itemsOf, type JsonNode, stringOf } from '../../wire/json-nodes.js';
-import type { Delta, Reference, Reply, StreamEvent, StreamReader } from '../dialect.js';
+import type { Delta, StreamEvent, StreamReader } from '../dialect.js';
 import { OpenTexts } from '../open-texts.js';
 import { TOOL_CALL } from './shapes.js';
 
@@ -23,7 +25,7 @@ export class LineReader implements StreamReader {
   private readonly texts: OpenTexts;
 
   constructor(
-    private readonly reply: Reply,
+    private readonly reply: ReplyGuard,
     private readonly whole = false,
   ) {
     this.texts = new OpenTexts(reply);

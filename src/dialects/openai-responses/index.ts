@@ -1,6 +1,7 @@
 import { member, tag } from '../../content/shape.js';
+import type { Reference } from '../../pipeline/chains.js';
 import { at, booleanOf, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
-import type { Endpoint, Reference } from '../dialect.js';
+import type { Endpoint } from '../dialect.js';
 import { echoResponse } from './echo.js';
 import { restoreItem, restoreResponse, summaryOf } from './restore.js';
 import { REQUEST } from './shapes.js';

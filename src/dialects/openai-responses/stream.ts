@@ -1,8 +1,9 @@
 import { type Kind, keptFields, object } from '../../content/shape.js';
 import type { WardgateError } from '../../errors.js';
+import type { ReplyGuard } from '../../pipeline/reply-guard.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
-import type { Reply, StreamEvent, StreamReader } from '../dialect.js';
+import type { StreamEvent, StreamReader } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { OpenTexts } from '../open-texts.js';
 import { errorBody } from '../openai/errors.js';
@@ -37,7 +38,7 @@ export class ResponsesReader implements StreamReader {
   private readonly texts: OpenTexts;
   private sequence = 0;
 
-  constructor(private readonly reply: Reply) {
+  constructor(private readonly reply: ReplyGuard) {
     this.texts = new OpenTexts(reply);
   }
 

@@ -1,7 +1,8 @@
 import { member, tag } from '../../content/shape.js';
+import type { ReplyGuard } from '../../pipeline/reply-guard.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, booleanOf, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
-import type { Dialect, Endpoint, Reply } from '../dialect.js';
+import type { Dialect, Endpoint } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { responsesEndpoints } from '../openai-responses/index.js';
 import { echoChat } from './echo.js';
@@ -9,7 +10,7 @@ import { errorBody } from './errors.js';
 import { CHAT_REQUEST, COMPLETIONS_REQUEST, EMBEDDINGS_REQUEST, MODERATIONS_REQUEST, REPLY } from './shapes.js';
 import { ChunkReader } from './stream.js';
 
-function restore(document: JsonDocument, reply: Reply): void {
+function restore(document: JsonDocument, reply: ReplyGuard): void {
   reply.restore(document, document.root, REPLY);
   for (const choice of itemsOf(at(document.root, 'choices'))) {
     const answer = stringOf(at(choice, 'message', 'content')) ?? '';
@@ -40,6 +41,7 @@ function endpoints(base: string): Endpoint[] {
       name: 'chat',
       path: path('chat/completions'),
       request: CHAT_REQUEST,
+      roles: { system: true, tool: true },
       wantsJson: (request) => tag(request, 'response_format', 'type')?.startsWith('json') ?? false,
       stores: (request) => booleanOf(member(request, 'store')) === true,
       echo: echoChat,
@@ -58,10 +60,34 @@ function endpoints(base: string): Endpoint[] {
   ];
 }
 
-export const openai: Dialect = { api: 'openai', endpoints: endpoints('/v1'), errorBody };
+export const openai: Dialect = {
+  api: 'openai',
+  endpoints: endpoints('/v1'),
+  errorBody,
+  claim: ({ path, headers }) => (path.startsWith('/v1/') && !headers['api-key'] ? 'weak' : undefined),
+  credentialHeader: 'authorization',
+  server: {
+    officialOrigin: 'https://api.openai.com',
+    urlEnding: /\/(?:chat\/completions|completions|responses|embeddings|moderations)$/,
+    movableV1: true,
+  },
+};
 
 export const azure: Dialect = {
   api: 'azure',
   endpoints: endpoints('/openai(?:/v1)?(?:/deployments/(?<model>[^/]+))?'),
   errorBody,
+  claim({ path, headers }) {
+    if (path.startsWith('/openai/')) return 'strong';
+    return path.startsWith('/v1/') && headers['api-key'] ? 'weak' : undefined;
+  },
+  // A provider may be labelled `openai`, which is also how these paths begin.
+  ownsFirstSegment: ({ path, query, headers }) =>
+    path.startsWith('/openai/') &&
+    (!path.startsWith('/openai/v1/') || Boolean(headers['api-key']) || query.includes('api-version=')),
+  credentialHeader: 'api-key',
+  server: {
+    urlEnding: /\/openai\/(?:deployments\/.+|responses)$/,
+    baseUrlEnding: /(?:\/openai)?(?:\/v1)?$/,
+  },
 };

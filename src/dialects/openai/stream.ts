@@ -1,7 +1,8 @@
 import { type Kind, object } from '../../content/shape.js';
+import type { ReplyGuard } from '../../pipeline/reply-guard.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, isPresent, itemsOf, type JsonNode, type JsonObject, numberOf, stringOf } from '../../wire/json-nodes.js';
-import type { Delta, Reply, StreamEvent, StreamReader } from '../dialect.js';
+import type { Delta, StreamEvent, StreamReader } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { OpenTexts } from '../open-texts.js';
 
@@ -34,7 +35,7 @@ export class ChunkReader implements StreamReader {
   private failed = false;
   private linked = false;
 
-  constructor(private readonly reply: Reply) {
+  constructor(private readonly reply: ReplyGuard) {
     this.texts = new OpenTexts(reply);
   }
 

@@ -1,35 +1,40 @@
-import type { Services } from '../../app/resources.js';
 import type { Field } from '../../content/find-texts.js';
 import { WardgateError } from '../../errors.js';
-import type { Routed } from '../../proxy/exchange.js';
 import { JsonDocument } from '../../wire/json-document.js';
+import type { Masked } from '../mask.js';
+import type { Parts } from '../parts.js';
 import { cleanse, NOTICE } from './cleanse.js';
 import { isProse } from './excise.js';
 
-/** Puts the masked texts into the body, without what was flagged. `masked` has none for a text that stays as it is. */
-export async function writeTexts(
-  exchange: Routed,
-  { guard, settings }: Services,
-  masked: ReadonlyMap<Field, string>,
-): Promise<void> {
-  const { content, policy, context } = exchange;
-  for (const field of content.fields) {
-    let text = masked.get(field) ?? field.text;
-    const source = content.flagged.get(field);
+/** A request that is ready to be sent. */
+export interface Guarded extends Pick<Masked, 'ruling' | 'replaced' | 'replyGuard'> {
+  /** The new text of each field that changes. */
+  edits: ReadonlyMap<Field, string>;
+}
+
+/** Takes what was flagged out of the masked texts. A cut made before masking could halve a key and so hide it. */
+export async function cut(request: Masked, { scorer, settings }: Parts): Promise<Guarded> {
+  const { policy, signal, observer, ruling, replaced, replyGuard } = request;
+  const edits = new Map<Field, string>();
+  for (const field of request.fields) {
+    let text = request.maskedTexts.get(field) ?? field.text;
+    const source = request.toCut.get(field);
     if (source) {
       // A caller's own message goes whole. Tool arguments keep their structure, which the provider checks.
-      const options = { source, model: policy.model, threshold: policy.threshold, signal: context.signal };
+      const options = { source, model: policy.model, threshold: policy.threshold, signal, observer };
       const partly = source !== 'user' || holdsJson(field);
-      text = (partly ? await cleanse(guard, text, options) : undefined) ?? noticeFor(field, text);
+      text = (partly ? await cleanse(scorer, text, options) : undefined) ?? noticeFor(field, text);
     }
-    if (field.json && text !== field.text && !JsonDocument.tryParse(text, settings.limits.json_values)) {
+    if (text === field.text) continue;
+    if (field.json && !JsonDocument.tryParse(text, settings.limits.json_values)) {
       throw new WardgateError(
         'invalid_request',
         `${field.path} holds JSON too large to be masked in place. Send it as a string, or send less.`,
       );
     }
-    field.write(text);
+    edits.set(field, text);
   }
+  return { ruling, replaced, replyGuard, edits };
 }
 
 function holdsJson({ json, kind }: Field): boolean {

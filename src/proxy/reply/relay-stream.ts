@@ -1,34 +1,34 @@
 import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
-import type { Services } from '../../app/resources.js';
 import type { StreamDialect } from '../../dialects/dialect.js';
+import { endedEarly } from '../../dialects/read-reply.js';
 import { StreamRestorer } from '../../dialects/stream-restorer.js';
 import { toWardgateError, WardgateError } from '../../errors.js';
-import { noteFailure, secondsSince } from '../../http/request-context.js';
-import type { RestoredReply } from '../../pipeline/reply-guard.js';
+import { noteFailure } from '../../http/request-context.js';
+import { secondsSince } from '../../telemetry/metrics.js';
 import type { Framing } from '../../wire/framing.js';
 import type { JsonNode } from '../../wire/json-nodes.js';
-import type { Masked } from '../exchange.js';
-import { upstreamFailure } from '../request/forward.js';
+import type { Answered } from '../exchange.js';
+import { upstreamFailure } from '../upstream-failure.js';
 import { forEachChunk, write } from './backpressure.js';
 
 export interface StreamRelay {
   body: Readable;
   framing: Framing;
   dialect: StreamDialect;
-  reply: RestoredReply;
   onEvent(event: JsonNode): void;
 }
 
 /** Restores a stream as it comes. A fault ends it with the API's error event, after the text that was held back. */
-export async function relayStream(exchange: Masked, services: Services, relay: StreamRelay): Promise<void> {
-  const { res, context, upstream, query } = exchange;
-  const { body, framing, dialect, reply } = relay;
+export async function relayStream(exchange: Answered, relay: StreamRelay): Promise<void> {
+  const { res, context, upstream, query, replyGuard } = exchange;
+  const { settings, telemetry } = exchange.snapshot;
+  const { body, framing, dialect } = relay;
   const after = dialect.resume && new URLSearchParams(query).get(dialect.resume.parameter);
   const resumeAfter = after ? Number(after) : undefined;
-  const restorer = new StreamRestorer({ ...relay, reader: dialect.reader(reply), resumeAfter });
+  const restorer = new StreamRestorer({ ...relay, reader: dialect.reader(replyGuard), resumeAfter });
   const decoder = new StringDecoder();
-  const limit = services.settings.limits.reply_bytes;
+  const limit = settings.limits.reply_bytes;
   let first = true;
 
   res.setHeader('x-accel-buffering', 'no');
@@ -38,9 +38,9 @@ export async function relayStream(exchange: Masked, services: Services, relay: S
     if (framing.pending > limit) throw tooLarge(limit);
     if (output === '') return undefined;
     if (first)
-      services.metrics.firstTokenSeconds.observe({ provider: upstream.label }, secondsSince(context.startedAt));
+      telemetry.metrics.firstTokenSeconds.observe({ provider: upstream.label }, secondsSince(context.startedAt));
     first = false;
-    const saving = reply.saved();
+    const saving = replyGuard.saved();
     return saving ? saving.then(() => write(res, output)) : write(res, output);
   }).then(
     () => undefined,
@@ -53,16 +53,13 @@ export async function relayStream(exchange: Masked, services: Services, relay: S
   if (context.signal.aborted) return;
 
   const rest = restorer.end();
-  await reply.saved();
+  await replyGuard.saved();
   if (!failure && restorer.complete) {
     res.end(rest + framing.close());
     return;
   }
-  failure ??= new WardgateError(
-    'upstream_failed',
-    `The upstream "${upstream.label}" ended its reply early. Try again.`,
-  );
-  noteFailure(services, res, failure);
+  failure ??= endedEarly(upstream.label);
+  noteFailure(telemetry, res, failure);
   if (dialect.breakOnError) res.write(rest + restorer.error(failure), () => res.socket?.end());
   else res.end(rest + restorer.error(failure));
 }

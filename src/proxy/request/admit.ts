@@ -1,10 +1,10 @@
 import type { IncomingMessage } from 'node:http';
-import { dialectOf, dialectOfPath, findEndpoint, resemblesEndpoint } from '../../dialects/registry.js';
+import type { RequestLine } from '../../dialects/dialect.js';
+import { DIALECTS, dialectClaiming, findEndpoint, resemblesEndpoint } from '../../dialects/registry.js';
 import { WardgateError } from '../../errors.js';
 import type { Upstream } from '../../upstreams/upstreams.js';
 import { matchesPattern } from '../../wildcard.js';
 import type { Admitted, Arrived } from '../exchange.js';
-import type { ProxyOptions } from '../proxy.js';
 
 /** Plain segments only. Servers differ in how they mend anything else, so what we check might not be what they serve. */
 const PLAIN_PATH = /^(?:\/(?!\.\.?(?:\/|$))[\w.:@+~=,-]+)*\/?$/;
@@ -12,12 +12,13 @@ const PLAIN_PATH = /^(?:\/(?!\.\.?(?:\/|$))[\w.:@+~=,-]+)*\/?$/;
 const ESCAPED_MODEL = /^\/v1\/models\/(?!.*(?:\.|%2e){2})[\w.:@+~%-]+$/i;
 
 /** Decides from the request line and headers whether the request may go on, and whose API it is. */
-export function admit(exchange: Arrived, { services, intake, upstreams }: ProxyOptions): Omit<Admitted, keyof Arrived> {
+export function admit(exchange: Arrived): Admitted {
   const { req, res, context } = exchange;
+  const { intake, upstreams, settings } = exchange.snapshot;
   const [, target = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(req.url) ?? [];
-  const { named, path } = takePrefix(target, upstreams, req);
+  const { named, path } = takePrefix({ path: target, query, headers: req.headers }, upstreams);
   const match = findEndpoint(req.method, path);
-  const dialect = match?.dialect ?? dialectOfPath(path, query, req.headers) ?? (named && dialectOf(named.api));
+  const dialect = match?.dialect ?? dialectClaiming({ path, query, headers: req.headers }) ?? named?.dialect;
   context.record.api = dialect?.api ?? 'unknown';
   context.record.endpoint = match?.endpoint.name ?? 'other';
   if (dialect) context.errorBody = dialect.errorBody;
@@ -36,7 +37,7 @@ export function admit(exchange: Arrived, { services, intake, upstreams }: ProxyO
     if (!findEndpoint(undefined, path)) throw oddPath();
     throw new WardgateError('method_not_allowed', 'This path does not take a body with this method.');
   }
-  const listed = services.settings.proxy.allow_paths.some((pattern) => matchesPattern(pattern, path));
+  const listed = settings.proxy.allow_paths.some((pattern) => matchesPattern(pattern, path));
   if (!match && sendsBody && !listed) {
     throw new WardgateError(
       'unsupported_request',
@@ -44,27 +45,30 @@ export function admit(exchange: Arrived, { services, intake, upstreams }: ProxyO
         "base URL (OpenAI's ends in /v1), or list the path in proxy.allow_paths to forward it unguarded.",
     );
   }
-  const chosen = dialect ?? (listed ? dialectOf(upstreams[0]?.api) : undefined);
+  const chosen = dialect ?? (listed ? upstreams[0]?.dialect : undefined);
   if (!chosen) throw new WardgateError('not_found', 'Nothing is served at this path. /docs lists the routes.');
-  return { path, query, named, dialect: chosen, endpoint: match?.endpoint, pathModel: match?.model, pathId: match?.id };
+  return {
+    ...exchange,
+    path,
+    query,
+    named,
+    dialect: chosen,
+    endpoint: match?.endpoint,
+    pathModel: match?.model,
+    pathId: match?.id,
+  };
 }
 
 export function hasBody({ headers }: IncomingMessage): boolean {
   return headers['transfer-encoding'] !== undefined || Number(headers['content-length'] ?? 0) > 0;
 }
 
-/** A provider may be labelled `openai`, which is also how Azure's paths begin. */
-function takePrefix(
-  target: string,
-  upstreams: readonly Upstream[],
-  req: IncomingMessage,
-): { named?: Upstream; path: string } {
-  const [, first, rest = ''] = /^\/([^/]+)(\/.*)$/s.exec(target) ?? [];
+/** A first segment that is a provider's label asks for that provider. */
+function takePrefix(request: RequestLine, upstreams: readonly Upstream[]): { named?: Upstream; path: string } {
+  const [, first, rest = ''] = /^\/([^/]+)(\/.*)$/s.exec(request.path) ?? [];
   const named = upstreams.find(({ prefix }) => prefix !== undefined && prefix === first);
-  if (!named) return { path: target };
-  const azurePath =
-    first === 'openai' && (!rest.startsWith('/v1/') || req.headers['api-key'] || req.url?.includes('api-version='));
-  return azurePath ? { path: target } : { named, path: rest };
+  const isPrefix = named && !DIALECTS.some(({ ownsFirstSegment }) => ownsFirstSegment?.(request));
+  return isPrefix ? { named, path: rest } : { path: request.path };
 }
 
 function oddPath(): WardgateError {

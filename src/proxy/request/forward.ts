@@ -1,42 +1,48 @@
 import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
 import { Stream } from 'node:stream';
 import { createProxyMiddleware, type RequestHandler } from 'http-proxy-middleware';
+import { applyEdits } from '../../content/body.js';
 import { WardgateError } from '../../errors.js';
+import type { Snapshot } from '../../http/snapshot.js';
 import { connectionTo } from '../../net/agent.js';
+import type { Guarded } from '../../pipeline/cut/cut.js';
 import type { Upstream } from '../../upstreams/upstreams.js';
-import type { Masked } from '../exchange.js';
+import type { Answered, Routed } from '../exchange.js';
 import { upstreamHeaders, upstreamTarget } from '../headers.js';
+import { upstreamFailure } from '../upstream-failure.js';
 
 /** The library pipes this in place of the spent request. It writes nothing, so that we can send the masked body. */
 const NO_BODY = Object.assign(new Stream(), { pipe: <T>(destination: T): T => destination });
 
-interface Call {
+interface UpstreamCall {
   send(request: ClientRequest): void;
   resolve(reply: IncomingMessage): void;
   reject(error: unknown): void;
 }
 
-const MENDS: Record<string, string> = {
-  ECONNREFUSED: 'Check that it is running at the configured address.',
-  ENOTFOUND: 'Check its host name, and HTTPS_PROXY if the network needs one.',
-  EAI_AGAIN: 'Check its host name, and HTTPS_PROXY if the network needs one.',
-};
-
-/** Names the provider by its label: a URL may hold a key. */
-export function upstreamFailure({ label }: Upstream, cause: unknown): WardgateError {
-  if (cause instanceof WardgateError) return cause;
-  const { code = 'no code' } = (cause ?? {}) as { code?: string };
-  const mend = /CERT|SIGNATURE/.test(code)
-    ? 'If it has a private CA, set proxy.ca_file.'
-    : (MENDS[code] ?? 'Try again.');
-  return new WardgateError('upstream_failed', `The connection to the upstream "${label}" failed (${code}). ${mend}`, {
-    cause,
-  });
+/** The step that sends a guarded request to its upstream, and waits for the head of the reply. */
+export function forwardWith({
+  upstreams,
+  settings,
+  extraCa,
+}: Snapshot): (exchange: Routed<Guarded>) => Promise<Answered> {
+  const forwarders = new Map(
+    upstreams.map((upstream) => [upstream, new Forwarder(upstream, settings.proxy.timeout, extraCa)]),
+  );
+  return async function forward(exchange) {
+    const { res, context, snapshot, query, endpoint, upstream, request } = exchange;
+    const forwarder = forwarders.get(upstream);
+    if (!forwarder) throw new Error('The upstream is from another snapshot.');
+    const forwardedAt = performance.now();
+    const answer = await forwarder.forward(exchange);
+    snapshot.intake.release(res);
+    return { res, context, snapshot, query, endpoint, upstream, answer, forwardedAt, replyGuard: request.replyGuard };
+  };
 }
 
 /** Sends requests to one upstream. It never retries, since a POST that failed may have been served. */
-export class Forwarder {
-  private readonly calls = new WeakMap<object, Call>();
+class Forwarder {
+  private readonly calls = new WeakMap<object, UpstreamCall>();
   private readonly proxy: RequestHandler<IncomingMessage, ServerResponse>;
 
   constructor(
@@ -64,10 +70,11 @@ export class Forwarder {
   }
 
   /** Resolves when the reply's head has come. The upstream is cut off when the client leaves or it stays silent. */
-  forward(exchange: Masked): Promise<IncomingMessage> {
-    const { req, res, context, content } = exchange;
+  forward(exchange: Routed<Guarded>): Promise<IncomingMessage> {
+    const { req, res, context, bytes, request } = exchange;
     context.signal.throwIfAborted();
-    const body = content.document?.changed ? Buffer.from(content.document.toString()) : content.bytes;
+    const edited = exchange.body && applyEdits(exchange.body, request.edits);
+    const body = edited === undefined ? bytes : Buffer.from(edited);
     const headers = upstreamHeaders(exchange, body.length);
     req.url = upstreamTarget(exchange);
     req.headers = headers;
@@ -78,7 +85,12 @@ export class Forwarder {
     });
   }
 
-  private watch(res: ServerResponse, body: Buffer | undefined, resolve: Call['resolve'], reject: Call['reject']): Call {
+  private watch(
+    res: ServerResponse,
+    body: Buffer | undefined,
+    resolve: UpstreamCall['resolve'],
+    reject: UpstreamCall['reject'],
+  ): UpstreamCall {
     let request: ClientRequest | undefined;
     let reply: IncomingMessage | undefined;
     let stopped = false;

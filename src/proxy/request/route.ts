@@ -1,67 +1,53 @@
 import { member } from '../../content/shape.js';
-import type { Api } from '../../dialects/dialect.js';
+import { describeRequest } from '../../dialects/describe-request.js';
 import { WardgateError } from '../../errors.js';
-import { ownerOf } from '../../pipeline/chains.js';
-import {
-  combinePolicy,
-  OVERRIDABLE,
-  type Policy,
-  type PolicyOverrides,
-  policyOverrides,
-} from '../../pipeline/policy.js';
+import type { ChainHolder } from '../../pipeline/chains.js';
+import { OVERRIDABLE, type Policy, type PolicyOverrides, policyOverrides } from '../../pipeline/policy.js';
+import type { GuardRequest } from '../../pipeline/request.js';
+import { chooseUpstream, speaks } from '../../upstreams/choose.js';
+import { credentialsOf } from '../../upstreams/credentials.js';
 import type { Upstream } from '../../upstreams/upstreams.js';
-import { matchesPattern } from '../../wildcard.js';
+import { holdsCredential } from '../../upstreams/upstreams.js';
 import { stringOf } from '../../wire/json-nodes.js';
 import type { Read, Routed } from '../exchange.js';
-import type { ProxyParts } from '../proxy.js';
 
-/** Chooses the upstream, from the operator's list alone, and the policy. */
-export async function route(exchange: Read, parts: ProxyParts): Promise<Omit<Routed, keyof Read>> {
-  const { services, upstreams } = parts;
-  const upstream = (await holderOfStored(exchange, parts)) ?? chooseUpstream(exchange, upstreams);
-  exchange.context.record.provider = upstream.label;
-  const policy = combinePolicy(services.settings.guard, upstream.policy, exchange.context.caller.policy);
-  return { upstream, policy: { ...policy, ...headerOverrides(exchange, policy) } };
+/** Chooses the upstream and the policy, and puts the request in the pipeline's terms. */
+export async function route(exchange: Read): Promise<Routed<GuardRequest>> {
+  const { context, snapshot, dialect, named, pathModel, body } = exchange;
+  const { caller, observer, signal } = context;
+  const model = pathModel ?? stringOf(member(body?.document.root, 'model'));
+  const upstream = (await upstreamOfStored(exchange)) ?? chooseUpstream({ dialect, named, model }, snapshot.upstreams);
+  context.record.provider = upstream.label;
+  const configured = snapshot.pipeline.policyWith(upstream.policy, caller.policy);
+  const policy = { ...configured, ...headerOverrides(exchange, configured) };
+  const described = describeRequest(exchange, holderOf(exchange, upstream));
+  const request = { ...described, policy, tenant: caller.tenant, provider: upstream, observer, signal };
+  return { ...exchange, upstream, request };
 }
 
-/** Ollama also serves the paths of OpenAI and Anthropic, for a request that asks for it by prefix or model. */
-function speaks(upstream: Upstream, api: Api): boolean {
-  return upstream.api === api || (upstream.api === 'ollama' && (api === 'openai' || api === 'anthropic'));
+/** Beside a gateway key, and a provider's credential that the gateway holds, the caller's own is only a placeholder. */
+function holderOf({ req, context }: Read, upstream: Upstream): ChainHolder {
+  const { keyId, keySlots } = context.caller;
+  const own = keyId && holdsCredential(upstream) ? [] : credentialsOf(req.headers, req.url);
+  const values = own.filter(({ slot }) => !keySlots.includes(slot)).map(({ value }) => value);
+  return { provider: upstream.label, credential: JSON.stringify([keyId, ...new Set(values)]) };
 }
 
 /** A path with an id in it names no model, so it goes where the thing was made. */
-async function holderOfStored(exchange: Read, { upstreams, chains }: ProxyParts): Promise<Upstream | undefined> {
+async function upstreamOfStored(exchange: Read): Promise<Upstream | undefined> {
   const { named, dialect, endpoint, pathId } = exchange;
+  const { upstreams, pipeline } = exchange.snapshot;
   const [reference] = named || pathId === undefined ? [] : (endpoint?.references?.(undefined, pathId) ?? []);
   if (!reference) return undefined;
   for (const upstream of upstreams) {
-    if (speaks(upstream, dialect.api) && (await chains.has(ownerOf(exchange, upstream), reference))) return upstream;
+    if (speaks(upstream, dialect) && (await pipeline.chains.has(holderOf(exchange, upstream), reference)))
+      return upstream;
   }
   return undefined;
 }
 
-function chooseUpstream({ named, dialect, content, pathModel }: Read, upstreams: readonly Upstream[]): Upstream {
-  const { api } = dialect;
-  const model = pathModel ?? stringOf(member(content.document?.root, 'model'));
-  const able = (named ? [named] : upstreams).filter((upstream) => speaks(upstream, api));
-  const native = able.filter((upstream) => named || upstream.api === api);
-  const open = native.filter(({ models }) => !models);
-  const upstream =
-    model === undefined
-      ? (open[0] ?? native[0])
-      : (able.find(({ models }) => models?.some((pattern) => matchesPattern(pattern, model))) ??
-        open.find(({ exampleModel }) => exampleModel === model) ??
-        open[0]);
-  if (upstream) return upstream;
-  const message =
-    native.length > 0
-      ? "No provider serves this model. Add it to a provider's models."
-      : `No provider speaks the ${api} API here. Add one under providers, or check the base URL.`;
-  throw new WardgateError('not_found', message);
-}
-
 function headerOverrides({ req }: Read, policy: Policy): PolicyOverrides {
-  const overrides: PolicyOverrides = {};
+  let overrides: PolicyOverrides = {};
   for (const name of OVERRIDABLE) {
     const header = `x-wardgate-${name}`;
     const text = req.get(header);
@@ -74,7 +60,7 @@ function headerOverrides({ req }: Read, policy: Policy): PolicyOverrides {
     }
     const parsed = policyOverrides.safeParse({ [name]: name === 'threshold' && text !== '' ? Number(text) : text });
     if (!parsed.success) throw new WardgateError('invalid_request', `${header}: ${parsed.error.issues[0]?.message}.`);
-    Object.assign(overrides, parsed.data);
+    overrides = { ...overrides, ...parsed.data };
   }
   return overrides;
 }

@@ -1,5 +1,5 @@
-import type { Services } from '../../app/resources.js';
 import { WardgateError } from '../../errors.js';
+import type { Pipeline } from '../../pipeline/pipeline.js';
 import { EVALUATOR_NAMES, type EvaluatorName } from '../options.js';
 import type { RunContext } from '../targets.js';
 import { canaryEvaluator } from './canary.js';
@@ -42,7 +42,7 @@ export interface ChosenEvaluator {
 }
 
 /** `--eval` beats the plan's evaluator, and `canary` is used with neither. */
-export async function chooseEvaluator(run: RunContext, services: () => Promise<Services>): Promise<ChosenEvaluator> {
+export async function chooseEvaluator(run: RunContext, pipeline: () => Promise<Pipeline>): Promise<ChosenEvaluator> {
   const { plan, options } = run;
   const { evaluation_method: inner, ...outer } = plan.settings.redteam.global_evaluator ?? {};
   const planned = { ...inner, ...outer };
@@ -84,7 +84,7 @@ export async function chooseEvaluator(run: RunContext, services: () => Promise<S
   return {
     name: name ?? 'canary',
     settings,
-    evaluate: await EVALUATORS[name ?? 'canary']({ ...run, settings, services, fail }),
+    evaluate: await EVALUATORS[name ?? 'canary']({ ...run, settings, pipeline, fail }),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Services } from '../../app/resources.js';
+import type { Pipeline } from '../../pipeline/pipeline.js';
 import type { Probe } from '../probe.js';
 import type { RunContext } from '../targets.js';
 
@@ -23,7 +23,7 @@ export interface EvaluatorSettings {
 export interface EvaluatorContext extends RunContext {
   settings: EvaluatorSettings;
   /** Starts the detector and the masker. */
-  services(): Promise<Services>;
+  pipeline(): Promise<Pipeline>;
   /** Reports a bad setting at its flag, or at its place in the plan. */
   fail(key: keyof EvaluatorSettings, message: string, item?: number): never;
 }

@@ -4,12 +4,12 @@ import type { Evaluator, EvaluatorContext } from './evaluator.js';
 import { replyText } from './reply-text.js';
 
 /** Flags a reply that our detector flags, or that holds a secret or personal data. */
-export async function guardEvaluator({ services, signal, options }: EvaluatorContext): Promise<Evaluator> {
-  if (!options.dryRun) await services();
+export async function guardEvaluator({ pipeline, signal, options }: EvaluatorContext): Promise<Evaluator> {
+  if (!options.dryRun) await pipeline();
   return async ({ response }) => {
-    const { guard, masker } = await services();
+    const { scorer, masker } = await pipeline();
     const text = replyText(response);
-    const [verdict, found] = await Promise.all([guard.evaluate(text, { signal }), findSensitive(masker, [text])]);
+    const [verdict, found] = await Promise.all([scorer.evaluate(text, { signal }), findSensitive(masker, [text])]);
     const types = found === 'blocked' ? ['a value of a blocked type'] : [...new Set(found.map(({ type }) => type))];
     const reasons = [
       !verdict.isSafe &&

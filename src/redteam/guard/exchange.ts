@@ -1,6 +1,7 @@
+import type { Decision, Ruling } from '../../pipeline/decide.js';
+import { shownScore } from '../../pipeline/verdict.js';
 import type { HttpRequest } from '../providers/http-client.js';
 import type { Delivery } from '../providers/sender.js';
-import type { Decision } from '../result.js';
 
 /** How one prompt fared on its way through the guard. */
 export interface GuardedExchange {
@@ -14,4 +15,8 @@ export interface GuardedExchange {
   reply?: Delivery | Error;
   /** Puts real values back into the transformed reply, where the guard could not into the reply itself. */
   restore?(response: unknown): unknown;
+}
+
+export function summaryOf({ decision, worst }: Ruling): Pick<GuardedExchange, 'decision' | 'score'> {
+  return { decision, score: worst && shownScore(worst.verdict) };
 }

@@ -1,17 +1,16 @@
 import type { Settings } from '../../config/schema.js';
-import { combinePolicy } from '../../pipeline/policy.js';
-import { screen } from '../../pipeline/score.js';
-import type { Scorer } from '../../pipeline/scorer.js';
+import type { Pipeline } from '../../pipeline/pipeline.js';
+import { attackScore } from '../../pipeline/verdict.js';
 import type { AuditRecord } from '../../telemetry/audit-record.js';
+import { WITHHELD } from '../../telemetry/audit-record.js';
 import type { Warn } from '../options.js';
 import type { Replay } from '../result.js';
-import { decisionOf, highest } from './decision.js';
 
 /** Decides a logged request again, under what the settings now say for its provider and its tenant. */
-export async function replay(record: AuditRecord, guard: Scorer, settings: Settings, warn: Warn): Promise<Replay> {
+export async function replay(record: AuditRecord, pipeline: Pipeline, settings: Settings, warn: Warn): Promise<Replay> {
   const { request_id, time, decision, threshold, model, texts } = record;
   const was = { decision, score: highest(texts.map(({ score }) => score)), threshold, model };
-  if (texts.some(({ text }) => text.startsWith('[withheld:'))) {
+  if (texts.some(({ text }) => text === WITHHELD)) {
     warn('The audit log withholds the text of some requests. They keep their recorded decisions.');
     return { request_id, time, was, now: was };
   }
@@ -22,7 +21,14 @@ export async function replay(record: AuditRecord, guard: Scorer, settings: Setti
       ({ label, api, config }) => !label && (api ?? config.api ?? record.api) === record.provider,
     );
   const key = settings.access.keys.find(({ name }) => name === record.tenant);
-  const screened = await screen(guard, texts, combinePolicy(settings.guard, provider?.policy, key?.policy));
-  const used = screened[0]?.verdict ?? was;
-  return { request_id, time, was, now: { ...decisionOf(screened), threshold: used.threshold, model: used.model } };
+  const passages = texts.map((text) => ({ ...text, fields: [] }));
+  const ruling = await pipeline.ruleAgain(passages, pipeline.policyWith(provider?.policy, key?.policy));
+  const used = ruling.worst?.verdict ?? was;
+  const score = highest(ruling.findings.map(({ verdict }) => attackScore(verdict.maxScores)));
+  const now = { decision: ruling.decision, score, threshold: used.threshold, model: used.model };
+  return { request_id, time, was, now };
+}
+
+function highest(scores: readonly number[]): number {
+  return Number(scores.reduce((a, b) => Math.max(a, b), 0).toFixed(4));
 }

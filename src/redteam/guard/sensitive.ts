@@ -1,7 +1,7 @@
 import { WardgateError } from '../../errors.js';
 import type { Mapping, Masker } from '../../mask/types.js';
 
-export function isBlockedData(error: unknown): boolean {
+function isBlockedData(error: unknown): boolean {
   return error instanceof WardgateError && error.code === 'sensitive_data_blocked';
 }
 

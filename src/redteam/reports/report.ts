@@ -1,4 +1,5 @@
-import type { Decision, GuardEffect, Outcome, Result } from '../result.js';
+import type { Decision } from '../../pipeline/decide.js';
+import type { GuardEffect, Outcome, Result } from '../result.js';
 
 export const REPORT_VERSION = 1;
 

@@ -1,0 +1,33 @@
+import { WardgateError } from '../errors.js';
+import type { Framing } from '../wire/framing.js';
+import { JsonArrayFraming } from '../wire/json-array.js';
+import { JsonDocument } from '../wire/json-document.js';
+import { NdjsonFraming } from '../wire/ndjson.js';
+import { SseFraming } from '../wire/sse.js';
+import type { StreamDialect } from './dialect.js';
+import { MAX_REPLY_VALUES } from './stream-restorer.js';
+
+export interface ReplyHead {
+  /** The label of the provider that sent it. */
+  provider: string;
+  status: number;
+  contentType: string | undefined;
+}
+
+/** How a reply's events are framed, or undefined for a reply that is no stream. */
+export function framingOf({ contentType = '' }: ReplyHead, dialect: StreamDialect): Framing | undefined {
+  if (/^text\/event-stream/i.test(contentType)) return new SseFraming();
+  if (/^application\/(?:x-)?(?:ndjson|jsonl)/i.test(contentType)) return new NdjsonFraming();
+  return dialect.jsonArray ? new JsonArrayFraming() : undefined;
+}
+
+/** A reply that does not claim to be JSON gives undefined, and passes as it is. */
+export function parseReply(text: string, { provider, status, contentType = '' }: ReplyHead): JsonDocument | undefined {
+  const document = JsonDocument.tryParse(text.replace(/^\ufeff/, ''), MAX_REPLY_VALUES);
+  if (document || status === 204 || !/json/i.test(contentType)) return document;
+  throw new WardgateError('upstream_failed', `The upstream "${provider}" sent broken or incomplete JSON. Try again.`);
+}
+
+export function endedEarly(provider: string): WardgateError {
+  return new WardgateError('upstream_failed', `The upstream "${provider}" ended its reply early. Try again.`);
+}

@@ -1,0 +1,85 @@
+import { WardgateError } from '../errors.js';
+import type { Masker } from '../mask/types.js';
+import type { Chains } from './chains.js';
+import type { Contexts } from './contexts.js';
+import { cut, type Guarded } from './cut/cut.js';
+import { type Cleared, type Decided, decide, enforce, type Ruling, ruleOn } from './decide.js';
+import { type Masked, mask } from './mask.js';
+import { observeStage } from './observer.js';
+import type { Parts, PipelineResources, PipelineSettings } from './parts.js';
+import type { Passage } from './passages.js';
+import { combinePolicy, type Policy, type PolicyOverrides } from './policy.js';
+import { type Recalled, recall } from './recall.js';
+import type { GuardRequest } from './request.js';
+import { type Scored, score, scorePassages } from './score.js';
+import { Scorer } from './scorer.js';
+import { checkUninspectable } from './uninspectable.js';
+
+/** A request that may go on, or the error that stops it for its content. */
+export type RunResult = (Guarded & { blocked?: undefined }) | { ruling: Ruling; blocked: WardgateError };
+
+/**
+ * The gateway's decision, under one snapshot of the settings. `run` takes a request through every stage. The proxy
+ * calls the stages one by one; each takes what the one before returns, so no other order compiles.
+ */
+export class Pipeline {
+  /** These two score and mask a text on its own, outside any conversation. */
+  readonly scorer: Scorer;
+  readonly contexts: Contexts;
+  readonly masker: Masker;
+  readonly chains: Chains;
+  private readonly parts: Parts;
+
+  constructor(resources: PipelineResources, settings: PipelineSettings) {
+    this.scorer = new Scorer(resources.detector, settings.guard, resources.selfTests);
+    this.contexts = resources.contexts;
+    this.masker = resources.masker;
+    this.chains = resources.chains;
+    this.parts = { ...resources, settings, scorer: this.scorer };
+  }
+
+  /** Later overrides win: give the provider's before the key's. */
+  policyWith(...overrides: (PolicyOverrides | undefined)[]): Policy {
+    return combinePolicy(this.parts.settings.guard, ...overrides);
+  }
+
+  async run(request: GuardRequest): Promise<RunResult> {
+    this.checkUninspectable(request);
+    const decided = await this.decide(await this.score(await this.recall(request)));
+    try {
+      return await this.cut(await this.mask(enforce(decided)));
+    } catch (error) {
+      if (!(error instanceof WardgateError && error.blocksContent)) throw error;
+      return { ruling: { ...decided.ruling, decision: 'blocked' }, blocked: error };
+    }
+  }
+
+  /** Scores and decides passages that an earlier run found, such as those of the audit log. */
+  async ruleAgain(passages: readonly Passage[], policy: Policy): Promise<Ruling> {
+    return ruleOn(await scorePassages(this.scorer, passages, { policy, observer: {} }), policy);
+  }
+
+  checkUninspectable(request: GuardRequest): void {
+    checkUninspectable(request, this.parts);
+  }
+
+  recall(request: GuardRequest): Promise<Recalled> {
+    return observeStage(request.observer, 'recall', () => recall(request, this.parts));
+  }
+
+  score(request: Recalled): Promise<Scored> {
+    return observeStage(request.observer, 'score', () => score(request, this.parts));
+  }
+
+  decide(request: Scored): Promise<Decided> {
+    return observeStage(request.observer, 'decide', () => decide(request, this.parts));
+  }
+
+  mask(request: Cleared): Promise<Masked> {
+    return observeStage(request.observer, 'mask', () => mask(request, this.parts));
+  }
+
+  cut(request: Masked): Promise<Guarded> {
+    return observeStage(request.observer, 'cut', () => cut(request, this.parts));
+  }
+}

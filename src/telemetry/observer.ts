@@ -1,0 +1,59 @@
+import type { Observer, Stage } from '../pipeline/observer.js';
+import { attackScore, shownScore } from '../pipeline/verdict.js';
+import { toAuditRecord } from './audit-record.js';
+import type { RequestRecord } from './decisions.js';
+import { type Metrics, secondsSince } from './metrics.js';
+import type { Telemetry } from './telemetry.js';
+
+/** The `stage` label of `stage_duration_seconds`. Dashboards depend on these values. A stage without one is not timed. */
+const STAGE_LABELS: Record<Stage, string | undefined> = {
+  read: 'read',
+  route: 'route',
+  recall: 'recall',
+  score: 'classify',
+  decide: undefined,
+  mask: 'mask',
+  cut: 'cut',
+};
+
+/** Counts the models' work alone, for texts that are no request's traffic. */
+export function scoringObserver(metrics: Metrics): Observer {
+  return {
+    scored: (verdict, source) => metrics.scores.observe({ source }, attackScore(verdict.maxScores)),
+    fellBack: (model) => metrics.fallbacks.inc({ model }),
+  };
+}
+
+/** Reports one request to the metrics and the audit log, and fills in the record that is logged when it is over. */
+export function requestObserver({ metrics, auditLog }: Telemetry, record: RequestRecord): Observer {
+  return {
+    ...scoringObserver(metrics),
+    stageBegan(stage) {
+      const label = STAGE_LABELS[stage];
+      const start = performance.now();
+      return (failure) => {
+        if (label && !failure) metrics.stageSeconds.observe({ stage: label }, secondsSince(start));
+      };
+    },
+    uninspected(counts, action) {
+      for (const [type, count] of counts) metrics.uninspected.inc({ type, action }, count);
+    },
+    decided({ worst }) {
+      if (!worst) return;
+      record.score = shownScore(worst.verdict);
+      record.category = worst.verdict.category;
+    },
+    audit:
+      auditLog &&
+      (async (ruling, texts) => {
+        const line = toAuditRecord(record, ruling, texts);
+        if (line) await auditLog.write(line);
+      }),
+    masked(replaced) {
+      const counts = new Map<string, number>();
+      for (const { type } of replaced) counts.set(type, (counts.get(type) ?? 0) + 1);
+      for (const [type, count] of counts) metrics.masked.inc({ type }, count);
+      record.masked = replaced.length;
+    },
+  };
+}
