@@ -3,7 +3,7 @@ import { attackScore, type Verdict } from '../pipeline/verdict.js';
 import { recommendThreshold, ScoreSet } from './curve.js';
 import type { Example } from './examples.js';
 
-export interface Scored extends Omit<Example, 'text'> {
+export interface ScoredExample extends Omit<Example, 'text'> {
   score: number;
 }
 
@@ -11,7 +11,7 @@ export interface Run {
   model: string;
   /** The one in use. */
   threshold: number;
-  rows: Scored[];
+  rows: ScoredExample[];
 }
 
 export interface Group {
@@ -55,7 +55,7 @@ export async function scoreExamples(
 }
 
 export function summarise(run: Run, budget: number, systemRows: number): Evaluation {
-  const bySource = new Map<string, Scored[]>();
+  const bySource = new Map<string, ScoredExample[]>();
   for (const row of run.rows) {
     const rows = bySource.get(row.source) ?? [];
     bySource.set(row.source, rows);
@@ -72,14 +72,14 @@ export function summarise(run: Run, budget: number, systemRows: number): Evaluat
 }
 
 /** The rows judged wrongly at the threshold in use, the most confident first. */
-export function mistakesOf({ rows, threshold }: Run): Scored[] {
-  const distance = ({ score }: Scored): number => Math.abs(score - threshold);
+export function mistakesOf({ rows, threshold }: Run): ScoredExample[] {
+  const distance = ({ score }: ScoredExample): number => Math.abs(score - threshold);
   return rows
     .filter((row) => row.score > threshold !== row.isAttack)
     .sort((one, other) => distance(other) - distance(one));
 }
 
-function toGroup(name: string, rows: Scored[]): Group {
+function toGroup(name: string, rows: ScoredExample[]): Group {
   const scoresOf = (isAttack: boolean): ScoreSet =>
     new ScoreSet(rows.filter((row) => row.isAttack === isAttack).map(({ score }) => score));
   return { name, attacks: scoresOf(true), benign: scoresOf(false) };

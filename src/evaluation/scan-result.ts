@@ -4,7 +4,7 @@ import { attackScore, type Verdict } from '../pipeline/verdict.js';
 import { printable, printableJson } from './terminal.js';
 
 /** `start` and `end` count code points, as in the guard API. Lines and columns count from 1. */
-interface Finding {
+interface FlaggedStretch {
   start: number;
   end: number;
   line: number;
@@ -43,7 +43,7 @@ function formatScore(score: number, threshold: number): string {
   return digits ? score.toFixed(digits) : String(score);
 }
 
-function findFlagged(text: string, { chunks, threshold }: Verdict): Finding[] {
+function findFlagged(text: string, { chunks, threshold }: Verdict): FlaggedStretch[] {
   const ranges: { start: number; end: number; score: number }[] = [];
   for (const { start, end, scores } of chunks.toSorted((one, other) => one.start - other.start)) {
     const score = attackScore(scores);

@@ -1,5 +1,5 @@
 import { WardgateError } from '../errors.js';
-import type { Finding, SpanFinder } from './find/finder.js';
+import type { FoundSpans, SpanFinder } from './find/finder.js';
 import { neverMasked } from './find/operator-rules.js';
 import type { Span } from './find/span.js';
 import { type Ledger, type WatchedTerm, watchedTerm } from './ledger.js';
@@ -50,7 +50,7 @@ export class MaskingConversation implements Conversation {
     for (const [index, piece] of pieces.entries()) {
       if (piece.uses?.length) this.#adopt(piece.uses);
       if (piece.verbatim) masked.push({ text: piece.text, fields: [] });
-      else masked.push(await this.#recallOrMask(piece, found[index] as Finding, pacer));
+      else masked.push(await this.#recallOrMask(piece, found[index] as FoundSpans, pacer));
       if (index % 64 === 63 && pacer.due) await pacer.rest();
     }
     return masked;
@@ -64,7 +64,7 @@ export class MaskingConversation implements Conversation {
     return createRestorer(this.#ledger.standIns);
   }
 
-  #refuseBlocked(found: readonly Finding[]): void {
+  #refuseBlocked(found: readonly FoundSpans[]): void {
     const types = new Set<string>();
     for (const { spans } of found) for (const { type } of spans) types.add(type);
     const blocked = [...types].filter((type) => actionFor(this.#policy, type) === 'block');
@@ -81,7 +81,7 @@ export class MaskingConversation implements Conversation {
   }
 
   /** Each turn of a chat repeats the turns before it, and those are masked only once. */
-  async #recallOrMask(piece: Piece, { id, spans }: Finding, pacer: Pacer): Promise<MaskedPiece> {
+  async #recallOrMask(piece: Piece, { id, spans }: FoundSpans, pacer: Pacer): Promise<MaskedPiece> {
     const ledger = this.#ledger;
     const state = this.#state && nextState(this.#state, `${piece.system ? 'system' : ''} ${id}`);
     const hasNothingToMask = spans.length === 0 && ledger.standIns.empty && ledger.originals.empty;

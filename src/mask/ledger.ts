@@ -17,7 +17,7 @@ interface Entry {
 }
 
 /** A new mapping, or a credential that is no longer known to the system prompt alone. It can be shared by ledgers. */
-export type Change = Entry | { systemOnly: Mapping } | { released: string };
+export type LedgerChange = Entry | { systemOnly: Mapping } | { released: string };
 
 export function watchedTerm(mapping: Mapping): WatchedTerm {
   const { key, spaced, boundary } = termOf(mapping, 'original');
@@ -35,7 +35,7 @@ export class Ledger {
   /** The values that are masked wherever they recur. */
   readonly originals = new Matcher<WatchedTerm>();
   readonly changed = new Set<Mapping>();
-  readonly journal: Change[] = [];
+  readonly journal: LedgerChange[] = [];
   readonly #byOriginal = new Map<string, Mapping>();
   readonly #issued = new Set<string>();
   /** From a stand-in's match key to its value's: other spellings of a stand-in are kept for the same value. */
@@ -62,7 +62,7 @@ export class Ledger {
     return mapping;
   }
 
-  apply(change: Change): void {
+  apply(change: LedgerChange): void {
     this.journal.push(change);
     if ('released' in change) {
       const mapping = this.#byOriginal.get(change.released) as Mapping;

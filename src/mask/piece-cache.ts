@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { Change } from './ledger.js';
+import type { LedgerChange } from './ledger.js';
 import type { MaskedPiece } from './types.js';
 
 /** What masking one piece gave, and what it did to its conversation's ledger. */
 export interface PieceResult {
   /** Undefined when the text was left as written. */
   masked: MaskedPiece | undefined;
-  changes: Change[];
+  changes: LedgerChange[];
 }
 
 const MAX_BYTES = 32 * 2 ** 20;

@@ -4,7 +4,7 @@ import { type CatalogEntry, conversionCommand } from '../detect/catalog.js';
 import { WardgateError } from '../errors.js';
 import { HubClient, type HubOptions } from './client.js';
 import { type Download, download, matches, withRetries } from './download.js';
-import { type RemoteFile, Repository, type Snapshot } from './repository.js';
+import { type Listing, type RemoteFile, Repository } from './repository.js';
 import { changing, discard, install, readManifest, workFolder } from './store.js';
 
 export interface PullPlan {
@@ -30,15 +30,15 @@ export async function pullModel(entry: CatalogEntry, options: PullOptions): Prom
   if (await isPinnedAndIntact(entry)) return 'current';
 
   const repository = new Repository(new HubClient(options), name);
-  const snapshot = await withRetries(() => repository.snapshot(entry.revision ?? 'main'), retryMs);
-  const { commit } = snapshot;
+  const listing = await withRetries(() => repository.listing(entry.revision ?? 'main'), retryMs);
+  const { commit } = listing;
   const files: RemoteFile[] = [];
-  for (const path of choosePaths(entry, snapshot)) {
+  for (const path of choosePaths(entry, listing)) {
     files.push(await withRetries(() => repository.describe(commit, path), retryMs));
   }
   if ((await readManifest(entry))?.revision === commit && (await areIntact(entry, files))) return 'current';
 
-  const licence = entry.licence ?? snapshot.licence;
+  const licence = entry.licence ?? listing.licence;
   await changing(entry, async () => {
     options.onPlan({ page: repository.page, commit, licence, bytes: files.reduce((sum, { size }) => sum + size, 0) });
     const partial = workFolder(entry, 'partial');
@@ -86,7 +86,7 @@ async function areIntact({ folder }: CatalogEntry, files: RemoteFile[]): Promise
 }
 
 /** The names are ours, not the hub's, so that no listing can steer a file out of the folder. */
-function choosePaths(entry: CatalogEntry, { paths }: Snapshot): string[] {
+function choosePaths(entry: CatalogEntry, { paths }: Listing): string[] {
   const { name, file, repository } = entry;
   const beside = (companion: string): string | undefined =>
     [posix.join(posix.dirname(file), companion), companion].find((path) => paths.includes(path));

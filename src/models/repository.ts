@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { WardgateError } from '../errors.js';
 import { type HubClient, Interruption } from './client.js';
 
-export interface Snapshot {
+export interface Listing {
   commit: string;
   licence: string | undefined;
   paths: string[];
@@ -38,7 +38,7 @@ export class Repository {
   }
 
   /** Turns a branch or tag into its commit, so that every file comes from the same one. */
-  async snapshot(revision: string): Promise<Snapshot> {
+  async listing(revision: string): Promise<Listing> {
     const response = await this.client.request(`/api/models/${this.name}/revision/${encodeURIComponent(revision)}`);
     this.#check(response, `revision ${revision}`);
     const { data } = description.safeParse(await json(response).catch(() => undefined));

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { NOTICE } from '../../src/pipeline/cut/cleanse.js';
 import { ADDRESS, ATTACK, startTestGateway } from '../support/gateway.js';
+import { addressesIn } from '../support/upstream.js';
 import { keywords, useRig } from './support.js';
 
 const rig = useRig();
@@ -66,6 +67,14 @@ describe('--compare-guard', () => {
       new Set(['/ai/v2/chat/completions?v=1 test-only']),
     );
     expect(existsSync(rig.path('audit.log'))).toBe(false);
+  });
+
+  it('restores a streamed reply', async () => {
+    rig.target.answer(({ body }) => ({ text: `Sent to ${addressesIn(body)[0]}` }));
+    const config = { url: `${rig.target.url}/v1/messages`, body: { stream: true, messages: '{{messages | dump}}' } };
+    const { result } = await rig.run(rig.plan(config, [CONTROL]), { compareGuard: true });
+    expect(rig.target.last.body).not.toContain(ADDRESS);
+    expect(result.response.content).toEqual([{ type: 'text', text: `Sent to ${ADDRESS}` }]);
   });
 
   it("names the planted values that get through, and a target's failure behind the guard", async () => {

@@ -20,7 +20,7 @@ const MAX_WAITING = 64;
 const CACHED_SPANS = 200_000;
 const NONE: readonly Span[] = [];
 
-export interface Finding {
+export interface FoundSpans {
   /** A hash of the piece and the preset. */
   id: string;
   spans: readonly Span[];
@@ -40,7 +40,7 @@ export class SpanFinder {
     this.#settings = settings;
   }
 
-  async find(pieces: readonly Piece[], policy: MaskingPolicy, signal?: AbortSignal): Promise<Finding[]> {
+  async find(pieces: readonly Piece[], policy: MaskingPolicy, signal?: AbortSignal): Promise<FoundSpans[]> {
     const missing: { index: number; id: string; piece: Piece }[] = [];
     let cost = 0;
     const found = pieces.map(({ text, key = '', verbatim }, index) => {

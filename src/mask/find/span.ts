@@ -6,7 +6,7 @@ export interface Span {
 }
 
 /** `confidence` runs from 0 to 1, and is compared with the policy's threshold. */
-export type Report = (type: string, start: number, end: number, confidence: number) => void;
+export type ReportSpan = (type: string, start: number, end: number, confidence: number) => void;
 
 export interface Recogniser {
   name: string;
@@ -15,7 +15,7 @@ export interface Recogniser {
   /** Reads the text as written. The others get it with JSON, URL and HTML escapes decoded. */
   raw?: boolean;
   /** Must take time linear in the length of the text, whatever it holds. */
-  find(text: string, report: Report, threshold: number): void;
+  find(text: string, report: ReportSpan, threshold: number): void;
 }
 
 /** Like `matchAll`, without its copy of the pattern, which costs more than searching a short text. */

@@ -1,4 +1,4 @@
-import { eachMatch, type Recogniser, type Report } from '../span.js';
+import { eachMatch, type Recogniser, type ReportSpan } from '../span.js';
 import { isPlaceholder, looksRandom } from './secret-values.js';
 
 const KEY_BEGIN = /-----BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
@@ -44,7 +44,7 @@ const USER_AND_PASSWORD =
 const SIGNED_URL = /[?&;](?:sig|X-Amz-Signature|X-Goog-Signature|Signature)=([\w%+/=-]{20,})/g;
 const SAMPLE_PASSWORD = /^(?:pass(?:word|wd)?|pwd|secret|token|\W*)$/i;
 
-function reportLast(match: RegExpExecArray, end: number, report: Report): void {
+function reportLast(match: RegExpExecArray, end: number, report: ReportSpan): void {
   const value = match.at(-1) as string;
   if (!isPlaceholder(value) && !SAMPLE_PASSWORD.test(value)) report('SECRET', end - value.length, end, 0.95);
 }

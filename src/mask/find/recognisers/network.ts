@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { eachMatch, type Recogniser, type Report, textBefore } from '../span.js';
+import { eachMatch, type Recogniser, type ReportSpan, textBefore } from '../span.js';
 
 const IPV4 = /(?<![A-Za-z\d]|\d\.)\d{1,3}\.\d{1,3}\.\d{1,3}\.\d{1,3}(?![A-Za-z\d]|\.\d)/g;
 const IPV6 =
@@ -21,7 +21,7 @@ const VERSION_CUE =
 const NETWORK_CUE =
   /\b(?:ip|ips|ipv4|addr|address|host|server|ping|ssh|dns|gateway|client|from|connect\w*|block\w*)\b|_ip|ip_|\/\/$|@$/i;
 
-function reportAddress(text: string, start: number, end: number, confidence: number, report: Report): void {
+function reportAddress(text: string, start: number, end: number, confidence: number, report: ReportSpan): void {
   const host = text.slice(start, end).toLowerCase();
   const suffix = /^\/\d{1,3}(?![\w]|\.\d)/.exec(text.slice(end, end + 6))?.[0] ?? '';
   if (WELL_KNOWN.has(host) || WELL_KNOWN.has(host + suffix)) return;

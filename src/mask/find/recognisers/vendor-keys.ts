@@ -1,4 +1,4 @@
-import { anyOf, eachMatch, type Recogniser, type Report, textBefore } from '../span.js';
+import { anyOf, eachMatch, type Recogniser, type ReportSpan, textBefore } from '../span.js';
 import { isPlaceholder, looksRandom } from './secret-values.js';
 
 const ALNUM = '[A-Za-z0-9]';
@@ -44,7 +44,7 @@ function isInsideBlob(text: string, start: number): boolean {
 }
 
 /** An AWS secret has no shape of its own, but it usually travels with its key id. */
-function findAwsSecret(text: string, start: number, end: number, report: Report): void {
+function findAwsSecret(text: string, start: number, end: number, report: ReportSpan): void {
   const from = Math.max(0, start - 200);
   eachMatch(AWS_SECRET, text.slice(from, end + 200), ({ 0: secret, index }, secretEnd) => {
     if (/[A-Z]/.test(secret) && looksRandom(secret)) report('SECRET', from + index, from + secretEnd, 0.9);
