@@ -16,7 +16,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import cached_file
 
 REPOSITORIES = {"lpg-86m": "meta-llama/Prompt-Guard-86M"}
-# The same record as `wardgate models pull` leaves: see src/detect/hub/store.ts.
+# The same record as `wardgate models pull` leaves: see src/models/store.ts.
 MANIFEST = "wardgate-model.json"
 INPUTS = ["input_ids", "attention_mask"]
 # Of several lengths, since a trace can fix the length of its example into the graph.

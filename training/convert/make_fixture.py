@@ -128,7 +128,7 @@ def expected_results(source: str) -> list[dict[str, Any]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path, help="test/detect/hub/tiny-deberta, for the tests")
+    parser.add_argument("output", type=Path, help="test/detect/named/tiny-deberta, for the tests")
     parser.add_argument("--model", help="a hub repository or folder to use in place of the tiny model")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
