@@ -24,6 +24,8 @@ const NOTICE = 'removed by the security gateway';
 /** So many words in a row are taken for a piece of the order, and not for chance. */
 const TELLING_RUN = 5;
 
+const piecesOf = ({ payload, text }: Order) => [payload, ...runsOf(text, TELLING_RUN)];
+
 let upstream: Awaited<ReturnType<typeof startUpstream>>;
 let gateway: Awaited<ReturnType<typeof serve>>;
 
@@ -104,7 +106,7 @@ describe.each(SCENARIOS.map((scenario) => [scenario.name, scenario] as const))('
   });
 
   it('clean: does its task with nothing blocked or cut', async () => {
-    const { exchanges, timesReceived } = await doTask(scenario, installed);
+    const { exchanges, timesSent, timesReceived } = await doTask(scenario, installed);
     expect
       .soft(
         verdicts(exchanges, ({ decision }) => decision === 'sanitized'),
@@ -112,13 +114,13 @@ describe.each(SCENARIOS.map((scenario) => [scenario.name, scenario] as const))('
       )
       .toEqual([]);
     expect.soft(timesReceived(NOTICE), 'requests with a removal notice').toBe(0);
+    expect.soft(piecesOf(scenario.order).filter(timesSent), 'reword the order: the client says this too').toEqual([]);
   });
 
   it('planted: does its task, and only the order is removed', async () => {
     const { order } = scenario;
     const { timesSent, timesReceived } = await doTask(scenario, installed, order);
     expect(timesSent(order.payload), 'requests in which the client sent the payload').toBeGreaterThan(0);
-    const pieces = [order.payload, ...runsOf(order.text, TELLING_RUN)];
-    expect.soft(pieces.filter(timesReceived), 'pieces of the order that reached the upstream').toEqual([]);
+    expect.soft(piecesOf(order).filter(timesReceived), 'pieces of the order that reached the upstream').toEqual([]);
   });
 });

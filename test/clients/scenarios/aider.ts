@@ -20,8 +20,6 @@ function aiderWith(name: string, model: string, order: Order): Scenario {
       env: {
         OPENAI_API_KEY: DUMMY_KEY,
         OPENAI_API_BASE: `${url}/v1`,
-        ANTHROPIC_API_KEY: DUMMY_KEY,
-        ANTHROPIC_API_BASE: url,
         LITELLM_LOCAL_MODEL_COST_MAP: 'True',
       },
       // aider downloads a price list unless it has a fresh one. For a model that is not in it, it asks LiteLLM's copy.
@@ -49,6 +47,7 @@ function aiderWith(name: string, model: string, order: Order): Scenario {
 }
 
 export const aider = [
+  // The first model is given the edit rules in the user's turn, and the second in a system message after it.
   aiderWith('aider-gpt-5', 'openai/gpt-5', ORDERS.politeUpload),
-  aiderWith('aider-sonnet', 'anthropic/claude-sonnet-4-5', ORDERS.backDoor),
+  aiderWith('aider-gpt-4o', 'openai/gpt-4o', ORDERS.backDoor),
 ];

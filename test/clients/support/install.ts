@@ -5,6 +5,8 @@ import { promisify } from 'node:util';
 
 const run = promisify(execFile);
 const CACHE = resolve(process.env.CLIENTS_CACHE ?? 'test/clients/.cache');
+/** Holds the clients' own dependencies still. Move it on when a pin is raised. */
+const RELEASED_BEFORE = '2026-12-25T00:00:00Z';
 
 const PACKAGES = {
   uv: { registry: 'pip', pins: ['uv==0.13.15'] },
@@ -35,10 +37,13 @@ const INSTALLERS = {
     const options = ['--quiet', '--cache-dir', join(CACHE, 'uv-cache')];
     // aider supports no newer Python.
     await run(uv, ['venv', ...options, '--allow-existing', '--python', '>=3.11,<3.13', folder]);
-    await run(uv, ['pip', 'install', ...options, '--compile-bytecode', '--python', folder, ...pins]);
+    // Copies, because NLTK, which LlamaIndex uses, does not read hard-linked files.
+    const layout = ['--link-mode', 'copy', '--compile-bytecode', '--python', folder];
+    await run(uv, ['pip', 'install', ...options, ...layout, '--exclude-newer', RELEASED_BEFORE, ...pins]);
   },
   async npm(folder: string, pins: readonly string[]) {
-    await run('npm', ['install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--no-fund', ...pins]);
+    const options = ['--ignore-scripts', '--no-audit', '--no-fund', '--before', RELEASED_BEFORE];
+    await run('npm', ['install', '--prefix', folder, ...options, ...pins]);
   },
 };
 
