@@ -40,7 +40,7 @@ export async function openGateway(
     await stop?.();
     await resources.close();
   };
-  const load = { openRequests: 0, bufferedBytes: 0 };
+  const load = { openRequests: 0, bufferedBytes: 0, buckets: new Map() };
   const snapshot = takeSnapshot(config, upstreams, resources, load);
   const adapters = mountAdapters(snapshot, isLocal);
   const { telemetry } = resources;

@@ -4,12 +4,14 @@ import { WardgateError } from '../errors.js';
 import { credentialsOf } from '../upstreams/credentials.js';
 import { decompressor } from '../wire/compression.js';
 import { type Caller, createAuthenticator } from './keys.js';
+import type { Buckets } from './rate-limit.js';
 import { contextOf } from './request-context.js';
 
-/** What the requests under way hold, whichever snapshot let them in. */
+/** What callers hold and have used, whichever snapshot let them in. */
 export interface Load {
   openRequests: number;
   bufferedBytes: number;
+  buckets: Buckets;
 }
 
 /** Lets requests in: checks their key, and keeps their number and their bodies within the limits. */
@@ -23,7 +25,7 @@ export class Intake {
     private readonly load: Load,
   ) {
     this.limits = limits;
-    this.authenticate = createAuthenticator(access.keys);
+    this.authenticate = createAuthenticator(access.keys, load.buckets);
   }
 
   /** Checks the key alone, for a request that costs nothing. */

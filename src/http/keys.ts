@@ -3,6 +3,7 @@ import type { AccessSettings } from '../config/access.js';
 import { WardgateError } from '../errors.js';
 import type { PolicyOverrides } from '../pipeline/policy.js';
 import type { Credential } from '../upstreams/credentials.js';
+import { type Buckets, RateLimit } from './rate-limit.js';
 
 export interface Caller {
   /** The name of the gateway key; empty without keys. */
@@ -21,40 +22,16 @@ function digestOf(key: string): Buffer {
   return createHash('sha256').update(key).digest();
 }
 
-/** A token bucket that holds one minute's allowance. */
-class RateLimit {
-  private readonly capacity: number;
-  private tokens: number;
-  private filledAt = performance.now();
-
-  constructor(private readonly perMinute: number) {
-    this.tokens = this.capacity = Math.max(1, perMinute);
-  }
-
-  take(): void {
-    const now = performance.now();
-    this.tokens = Math.min(this.capacity, this.tokens + ((now - this.filledAt) / 60_000) * this.perMinute);
-    this.filledAt = now;
-    if (this.tokens < 1) {
-      const retryAfter = Math.ceil(((1 - this.tokens) * 60) / this.perMinute);
-      const message = `This key may make ${this.perMinute} requests a minute. Try again in ${retryAfter} s.`;
-      throw new WardgateError('rate_limited', message, { retryAfter });
-    }
-    this.tokens--;
-  }
-}
-
 /** Returns a function that names the caller behind a request's credentials. */
-export function createAuthenticator(keys: AccessSettings['keys']): (credentials: Credential[]) => Caller {
-  const known = keys.map(({ name, key, policy, rate_limit }) => ({
-    digest: digestOf(key),
-    caller: {
-      tenant: name,
-      keyId: digestOf(`id:${key}`).toString('base64url'),
-      policy,
-      limit: rate_limit ? new RateLimit(rate_limit) : undefined,
-    },
-  }));
+export function createAuthenticator(
+  keys: AccessSettings['keys'],
+  buckets: Buckets,
+): (credentials: Credential[]) => Caller {
+  const known = keys.map(({ name, key, policy, rate_limit }) => {
+    const keyId = digestOf(`id:${key}`).toString('base64url');
+    const limit = rate_limit ? new RateLimit(rate_limit, keyId, buckets) : undefined;
+    return { digest: digestOf(key), caller: { tenant: name, keyId, policy, limit } };
+  });
   return function authenticate(credentials) {
     if (known.length === 0) return ANONYMOUS;
     // Digests have one length, and every key is compared, so the time taken tells nothing.
