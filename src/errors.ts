@@ -57,6 +57,11 @@ export class WardgateError extends Error {
   }
 }
 
+/** Whether a code stands for a failure that is not the caller's doing. */
+export function isFault(code: string): boolean {
+  return STATUS_BY_CODE[code as ErrorCode] >= 500;
+}
+
 /** Hides the message of an unexpected error, which may quote the text that caused it. */
 export function toWardgateError(error: unknown): WardgateError {
   if (error instanceof WardgateError) return error;

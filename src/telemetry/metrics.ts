@@ -8,6 +8,10 @@ const SCORE_BUCKETS = [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 
 /** prom-client exports these gauges with a counter's suffix, beside the same figures under proper names. */
 const MISNAMED = ['nodejs_active_handles_total', 'nodejs_active_requests_total', 'nodejs_active_resources_total'];
 
+const RELOAD_RESULTS = ['ok', 'invalid_config', 'model_unavailable', 'internal_error'] as const;
+
+export type ReloadResult = (typeof RELOAD_RESULTS)[number];
+
 let processRegistry: Registry | undefined;
 
 /** Made once, since the process is watched once however many gateways it holds. */
@@ -35,6 +39,7 @@ export class Metrics {
   readonly fallbacks = this.counter('model_fallbacks_total', 'Texts that builtin scored for a missing model.', 'model');
   readonly vaultErrors = this.counter('vault_errors_total', 'Vault operations that failed.');
   readonly auditErrors = this.counter('audit_errors_total', 'Writes to the audit log that failed.');
+  readonly traceErrors = this.counter('trace_export_errors_total', 'Batches of spans that the collector did not take.');
   readonly tokens = this.counter('tokens_total', 'Tokens that upstreams reported.', 'provider', 'direction');
   readonly upstreamReplies = this.counter('upstream_responses_total', 'Upstream replies.', 'provider', 'status');
   readonly scores = this.histogram('attack_score', "Each text's highest attack score.", SCORE_BUCKETS, 'source');
@@ -52,6 +57,19 @@ export class Metrics {
     SLOW_BUCKETS,
     'provider',
   );
+
+  private readonly reloads = this.counter('reloads_total', 'Reloads of the settings, by result.', 'result');
+  private readonly reloadFailed = new Gauge(this.named('reload_failed', '1 from a failed reload until a good one.'));
+
+  constructor() {
+    // Prometheus sees no increase in a series that begins at 1.
+    for (const result of RELOAD_RESULTS) this.reloads.inc({ result }, 0);
+  }
+
+  countReload(result: ReloadResult): void {
+    this.reloads.inc({ result });
+    this.reloadFailed.set(Number(result !== 'ok'));
+  }
 
   /** Reads a figure that is kept elsewhere, at each scrape. */
   gauge(name: string, help: string, read: () => number): void {
