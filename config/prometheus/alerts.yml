@@ -28,6 +28,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is losing audit records."
 
+      - alert: WardgateReloadFailed
+        expr: wardgate_reload_failed == 1
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} refused its new settings and runs on the old ones. The log says why."
+
       - alert: WardgateOverloaded
         expr: rate(wardgate_errors_total{code="overloaded"}[5m]) > 0
         for: 5m

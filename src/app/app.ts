@@ -7,7 +7,9 @@ import { trackRequests } from '../http/request-context.js';
 import { errorHandler } from '../http/send-error.js';
 import type { Snapshot } from '../http/snapshot.js';
 import { createProxy } from '../proxy/proxy.js';
+import type { Connections } from '../proxy/request/connections.js';
 import type { Telemetry } from '../telemetry/telemetry.js';
+import type { Tracing } from '../telemetry/tracing.js';
 
 /** What a link on another site may open. */
 const PAGES = /^\/(?:docs\/?|health|metrics|openapi\.json)?$/;
@@ -16,20 +18,23 @@ const PAGES = /^\/(?:docs\/?|health|metrics|openapi\.json)?$/;
 export type IsLocal = (req: Request) => boolean;
 
 /** Mounts every adapter on one snapshot of the settings. */
-export function mountAdapters(snapshot: Snapshot, isLocal: IsLocal): RequestHandler {
+export function mountAdapters(snapshot: Snapshot, isLocal: IsLocal, connections: Connections): RequestHandler {
   const own = Router().use(guardApi(snapshot), consolePages(snapshot));
   // Most traffic is the proxy's, and need not be tried against each of our own routes.
   const ownRoutes: RequestHandler = (req, res, next) => (req.url.startsWith('/v1') ? next() : own(req, res, next));
-  return Router().use(refuseForeignPages(snapshot.settings.access, isLocal, PAGES), ownRoutes, createProxy(snapshot));
+  return Router().use(
+    refuseForeignPages(snapshot.settings.access, isLocal, PAGES),
+    ownRoutes,
+    createProxy(snapshot, connections),
+  );
 }
 
-/** `adapters` is asked once for each request, which then stays with the snapshot that those are mounted on. */
-export function createApp(telemetry: Telemetry, adapters: () => RequestHandler): Express {
+export function createApp(telemetry: Telemetry, tracing: Tracing | undefined, adapters: RequestHandler): Express {
   return express()
     .disable('x-powered-by')
     .disable('etag')
-    .use(trackRequests(telemetry))
-    .use((req, res, next) => adapters()(req, res, next))
+    .use(trackRequests(telemetry, tracing))
+    .use(adapters)
     .use(errorHandler(telemetry));
 }
 

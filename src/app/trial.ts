@@ -3,10 +3,9 @@ import { mkdtemp, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../config/load.js';
-import { Pipeline } from '../pipeline/pipeline.js';
 import type { Trial } from '../redteam/guard/trial.js';
 import { createLogger, type Logger } from '../telemetry/logger.js';
-import { openResources } from './resources.js';
+import { fixedPipeline, openResources } from './resources.js';
 
 /** The pipeline under these settings, cut off from what a running gateway uses: its secret, vault and audit log. */
 export async function openTrial(config: Config, warn: (message: string) => void): Promise<Trial> {
@@ -23,7 +22,7 @@ export async function openTrial(config: Config, warn: (message: string) => void)
     };
     const secret = randomBytes(32).toString('hex');
     const resources = await openResources({ ...config, settings, cacheDir: folder, secret }, warningsTo(warn));
-    return { pipeline: new Pipeline(resources, settings), close: () => resources.close().finally(removeFolder) };
+    return { pipeline: fixedPipeline(resources, settings), close: () => resources.close().finally(removeFolder) };
   } catch (error) {
     await removeFolder();
     throw error;

@@ -1,4 +1,5 @@
 import { createDetector } from '../detect/detector.js';
+import { readTraceSettings } from '../telemetry/trace-settings.js';
 import { holdsCredential, type Upstream } from '../upstreams/upstreams.js';
 import { loadSecret } from '../vault/secret.js';
 import type { Config } from './load.js';
@@ -18,12 +19,14 @@ export async function checkConfig(config: Config, warn: (message: string) => voi
   } finally {
     await detector.close();
   }
+  const traces = readTraceSettings(source.env, warn);
   return [
     `${source.file.name}: valid`,
     `listens on ${server.host}:${server.port}, with ${access.keys.length} gateway keys`,
     `guard: ${guard.model}, threshold ${guard.threshold}, mode ${guard.mode}`,
     `masking: ${masking.enabled ? `preset ${masking.preset}` : 'off'}`,
     `vault: ${shared ? 'Redis or Valkey' : `embedded, in ${cacheDir}`}`,
+    ...(traces ? [`traces: ${traces.protocol} to ${new URL(traces.url).origin}`] : []),
     ...(upstreams === 'echo' ? ['upstream: echo'] : upstreams.map(describe)),
   ];
 }

@@ -4,12 +4,14 @@ import { decodeTextFile } from '../text-file.js';
 
 export type Variables = Record<string, string | undefined>;
 
+export const ENV_FILE = '.env';
+
 const ENV_PLACEHOLDER = /\{\{\s*env\.(\w+)\s*\}\}/g;
 const ANY_PLACEHOLDER = /\{\{\s*(env\.)?(\w+)\s*\}\}/g;
 
 /** The environment, over the `.env` file of the working folder. */
 export function readEnvironment(): Variables {
-  const file = existsSync('.env') ? parseEnv(decodeTextFile(readFileSync('.env'), '.env')) : {};
+  const file = existsSync(ENV_FILE) ? parseEnv(decodeTextFile(readFileSync(ENV_FILE), ENV_FILE)) : {};
   return { ...file, ...process.env };
 }
 

@@ -2,21 +2,31 @@ import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { RequestHandler, Response } from 'express';
 import { WardgateError } from '../errors.js';
+import type { Budget } from '../fair/budget.js';
+import { OverShareError } from '../fair/shares.js';
 import type { Observer } from '../pipeline/observer.js';
 import type { RequestRecord } from '../telemetry/decisions.js';
 import { describeCause } from '../telemetry/logger.js';
 import { secondsSince } from '../telemetry/metrics.js';
 import { requestObserver } from '../telemetry/observer.js';
 import type { Telemetry } from '../telemetry/telemetry.js';
+import type { RequestTrace, Tracing } from '../telemetry/tracing.js';
+import { type CallerIds, callerIdsOf } from './caller-ids.js';
 import { ANONYMOUS, type Caller } from './keys.js';
 
 export interface RequestContext {
   readonly record: RequestRecord;
+  /** For the log alone. The record is also shown to a tenant's other callers. */
+  readonly callerIds: CallerIds;
   readonly observer: Observer;
+  /** Undefined unless traces are exported. */
+  readonly trace: RequestTrace | undefined;
   readonly startedAt: number;
   /** Aborted when the client leaves or has been sent an error. */
   readonly signal: AbortSignal;
   caller: Caller;
+  /** Set when the request is let in. */
+  budget?: Budget;
   /** The request has gone upstream, so the decision stands whatever fails later. */
   forwarded?: boolean;
   /** The body of an error in the caller's own API. */
@@ -40,17 +50,22 @@ function plainErrorBody({ code, message }: WardgateError): unknown {
   return { error: { code, message } };
 }
 
-/** Gives each request an id and a context, and logs and counts it when it is over. */
-export function trackRequests(telemetry: Telemetry): RequestHandler {
+/** Gives each request an id and a context, and logs, counts and traces it when it is over. */
+export function trackRequests(telemetry: Telemetry, tracing: Tracing | undefined): RequestHandler {
   const { logger, metrics, recent } = telemetry;
-  return function track(_req, res, next) {
+  return function track(req, res, next) {
     const abort = new AbortController();
     const record: RequestRecord = { request_id: randomUUID(), decision: 'allowed' };
     const startedAt = performance.now();
-    const observer = requestObserver(telemetry, record);
+    const trace = tracing?.begin(req);
+    const callerIds = callerIdsOf(req.headers);
+    if (trace) callerIds.trace_id = trace.traceId;
+    const observer = requestObserver(telemetry, record, trace);
     contexts.set(res, {
       record,
+      callerIds,
       observer,
+      trace,
       startedAt,
       signal: abort.signal,
       caller: ANONYMOUS,
@@ -75,16 +90,23 @@ export function trackRequests(telemetry: Telemetry): RequestHandler {
       const status = res.headersSent ? res.statusCode : undefined;
       const outcome = { ...record, status, ms: Math.round(seconds * 1e4) / 10 };
       if (api) recent.add(outcome);
-      logger[api || error ? 'info' : 'debug'](outcome, 'request');
+      // Health checks, scrapes and pages would drown the traffic.
+      const routine = !api && !error;
+      if (!routine) trace?.end(outcome);
+      logger[routine ? 'debug' : 'info']({ ...outcome, ...callerIds }, 'request');
     });
     next();
   };
 }
 
 /** Notes a failure in the request's record, and logs one that is not the caller's doing. */
-export function noteFailure({ logger }: Telemetry, res: ServerResponse, error: WardgateError): void {
-  const { record } = contextOf(res);
+export function noteFailure({ logger, metrics }: Telemetry, res: ServerResponse, error: WardgateError): void {
+  const { record, callerIds } = contextOf(res);
   record.error = error.code;
+  if (error instanceof OverShareError) metrics.overShare.inc({ tenant: record.tenant ?? '', limit: error.limit });
   if (error.status < 500) return;
-  logger.error({ request_id: record.request_id, error: error.code, cause: describeCause(error.cause) }, error.message);
+  logger.error(
+    { request_id: record.request_id, ...callerIds, error: error.code, cause: describeCause(error.cause) },
+    error.message,
+  );
 }

@@ -13,6 +13,13 @@ export class SelfTests {
     return this.passed.has(model);
   }
 
+  /** Tests the model's files as they are now, whatever an earlier test found. A failure changes nothing. */
+  async runAgain(model: string): Promise<void> {
+    await this.detector.selfTest(model);
+    this.started.set(model, Promise.resolve());
+    this.passed.add(model);
+  }
+
   run(model: string): Promise<void> {
     let test = this.started.get(model);
     if (!test) {

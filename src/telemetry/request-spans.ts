@@ -26,7 +26,6 @@ const OPERATIONS: Record<string, string> = {
 };
 const PROVIDERS: Record<string, string> = { azure: 'azure.ai.openai', gemini: 'gcp.gemini' };
 
-const MODEL_NAME = /^[\w.:/@-]{1,100}$/;
 const propagator = new W3CTraceContextPropagator();
 
 interface OpenCall {
@@ -125,7 +124,7 @@ export class RequestSpans implements RequestTrace {
     const status = answer?.statusCode;
     span.setAttributes({ 'http.response.status_code': status });
     // The caller can write anything there. It is known for a model's name once the upstream has accepted it.
-    if (status !== undefined && status < 300 && model !== undefined && MODEL_NAME.test(model)) {
+    if (status !== undefined && status < 300 && model !== undefined) {
       span.updateName(`${operation} ${model}`).setAttribute('gen_ai.request.model', model);
     }
     if (status !== undefined && status >= 400) noteError(span, String(status), true);

@@ -26,6 +26,12 @@ test('a good file is summed up, without its credentials and without writing anyt
   expect(readdirSync(env.CACHE_DIR)).toEqual([]);
 });
 
+test('an OTEL_ variable that is not supported is a warning', async () => {
+  const run = check('', { OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:9', OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' });
+  expect(await run.exit).toBe(0);
+  expect(run.stderr).toContain('No traces are exported: OTEL_EXPORTER_OTLP_PROTOCOL');
+});
+
 test('an unknown model is reported with its line', async () => {
   const run = check('guard:\n  model: nameless');
   expect(await run.exit).toBe(2);

@@ -1,16 +1,15 @@
 import { rmSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { openResources } from '../../src/app/resources.js';
+import { fixedPipeline, openResources } from '../../src/app/resources.js';
 import { configFrom } from '../../src/config/load.js';
 import { YamlFile } from '../../src/config/yaml-file.js';
 import { contentOfMessages } from '../../src/content/messages.js';
-import { Pipeline } from '../../src/pipeline/pipeline.js';
 import { createLogger } from '../../src/telemetry/logger.js';
 import { ADDRESS, ATTACK, temporaryFolder } from '../support/gateway.js';
 
 const folder = temporaryFolder();
 const configOf = (yaml) => configFrom(new YamlFile('test.yaml', yaml), { upstream: 'echo' }, { CACHE_DIR: folder });
-const pipelineOf = (yaml = '') => new Pipeline(resources, configOf(yaml).settings);
+const pipelineOf = (yaml = '') => fixedPipeline(resources, configOf(yaml).settings);
 let resources;
 
 beforeAll(async () => {

@@ -11,8 +11,9 @@ const LOADERS = ['../../node_modules/tsx/dist/loader.mjs', './register-typescrip
 ]);
 
 /** Runs `wardgate` from source, as a process of its own that ends with the test. */
-export function runWardgate(args, env = {}) {
+export function runWardgate(args, env = {}, cwd = undefined) {
   const child = spawn(process.execPath, [...LOADERS, local('../../src/cli/main.ts'), ...args], {
+    cwd,
     env: { PATH: process.env.PATH, CACHE_DIR: temporaryFolder(), ...env },
   });
   onTestFinished(() => void child.kill('SIGKILL'));

@@ -48,6 +48,23 @@ describe.skipIf(!prometheus || !promtool)('Prometheus', () => {
     expect(names.filter((name) => !exposed.includes(`\n${name}`))).toEqual([]);
   });
 
+  test('raises an alert from a failed reload until a good one', () => {
+    const at = (eval_time, exp_samples) => ({
+      expr: 'count(ALERTS{alertname="WardgateReloadFailed",alertstate="firing"})',
+      eval_time,
+      exp_samples,
+    });
+    const input_series = [{ series: 'wardgate_reload_failed', values: '0 0 1x60 0' }];
+    const promql_expr_test = [at('1m', []), at('5m', [{ value: 1 }]), at('60m', [{ value: 1 }]), at('64m', [])];
+    const file = join(temporaryFolder(), 'rules.yml');
+    writeFileSync(
+      file,
+      stringify({ rule_files: [ALERTS], tests: [{ interval: '1m', input_series, promql_expr_test }] }),
+    );
+    const { status, stdout, stderr } = spawnSync(promtool, ['test', 'rules', file], { encoding: 'utf8' });
+    expect(status, stdout + stderr).toBe(0);
+  });
+
   test('answers every query of the dashboard from a gateway under traffic, and raises an alert', async () => {
     const folder = temporaryFolder();
     const scrape_configs = [{ job_name: 'wardgate', static_configs: [{ targets: [new URL(rig.gateway.url).host] }] }];
