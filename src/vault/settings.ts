@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseRedisUrl } from './redis-url.js';
+import { expectedForm, parseRedisUrl } from './redis-url.js';
 import { MIN_SECRET_LENGTH, SECRET_RECIPE } from './secret.js';
 
 const DAY = 24 * 60 * 60;
@@ -11,15 +11,19 @@ const encryptionKey = z
 
 /** The `vault:` section of the configuration file. Its string values are secrets: no message may quote them. */
 export const vaultSettings = z.strictObject({
-  /** A Redis or Valkey server. Without it the vault is embedded, in CACHE_DIR. */
+  /** A Redis or Valkey server, its Sentinels or a cluster. Without it the vault is embedded, in CACHE_DIR. */
   url: z
     .string()
     .trim()
-    .refine(
-      (url) => parseRedisUrl(url) !== undefined,
-      'must look like redis://:password@host:6379/0 (rediss:// for TLS), with no query and the password percent-encoded',
-    )
+    .refine((url) => parseRedisUrl(url) !== undefined, {
+      error: ({ input }) => `must look like ${expectedForm(String(input))}`,
+    })
     .optional(),
+  /** The login of the Sentinels themselves. The one in `url` is for the servers that they watch. */
+  sentinel_username: z.string().min(1).optional(),
+  sentinel_password: z.string().min(1).optional(),
+  /** How many Redis replicas must have a record before it counts as stored. docs/vault.md explains the default. */
+  min_replicas: z.int().min(0).optional(),
   /** Seconds that a conversation stored by the provider stays restorable after its last use. */
   chain_ttl: z
     .int()

@@ -20,6 +20,6 @@ export interface VaultOptions {
   settings: VaultSettings;
   cacheDir: string;
   secret: Buffer;
-  /** Called for each failed operation, with a message that is safe to log. */
+  /** Called for each failed operation and other trouble, with a message that is safe to log. */
   onError: (message: string) => void;
 }

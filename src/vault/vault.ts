@@ -35,5 +35,5 @@ async function openStore({ settings, cacheDir, onError }: VaultOptions, mark: st
   const address = parseRedisUrl(settings.url);
   if (!address) throw new WardgateError('invalid_config', 'vault.url must look like redis://host:6379.');
   const { RedisStore } = await import('./redis-store.js');
-  return new RedisStore({ address, mark, timeoutMs: settings.timeout * 1000 });
+  return new RedisStore(address, mark, { settings, onError });
 }

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -20,12 +20,19 @@ export async function freePort() {
   return port;
 }
 
-/** Starts a private server on a free loopback port. `args` are more server options. Call `close` when done. */
-export async function startRedis({ password = '', args = [] } = {}) {
+/**
+ * Starts a private server on a free loopback port. `args` are more server options, and `sentinel` the lines that make
+ * it a Sentinel. Call `close` when done.
+ */
+export async function startRedis({ password = '', args = [], sentinel = [] } = {}) {
   if (!program) throw new Error('CI must not skip the Redis tests. Put redis-server or valkey-server on PATH.');
   const port = await freePort();
   const dir = mkdtempSync(join(tmpdir(), 'wardgate-redis-'));
   const options = ['--bind', '127.0.0.1', '--port', `${port}`, '--dir', dir, '--save', '', '--requirepass', password];
+  if (sentinel.length > 0) {
+    writeFileSync(join(dir, 'sentinel.conf'), `${sentinel.join('\n')}\n`);
+    options.unshift(join(dir, 'sentinel.conf'), '--sentinel');
+  }
   let child: ChildProcess;
   const kill = () => child.kill('SIGKILL');
 
@@ -40,7 +47,7 @@ export async function startRedis({ password = '', args = [] } = {}) {
         let log = '';
         child.stdout.on('data', (chunk) => {
           log += chunk;
-          if (/ready to accept connections/i.test(log)) resolve(undefined);
+          if (/ready to accept connections|\+monitor/i.test(log)) resolve(undefined);
         });
         child.once('exit', () => {
           process.off('exit', kill);

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { skipRedis } from '../support/redis.js';
-import { embeddedSite, failure, HOUR, OTHER_SECRET, redisSite } from './sites.js';
+import { embeddedSite, failure, HOUR, OTHER_SECRET, redisSite, siteOn } from './sites.js';
+import { startLoneClusterNode } from './topologies.js';
 
 const OLD_KEY = 'o'.repeat(32);
 const NEW_KEY = 'n'.repeat(32);
@@ -185,3 +186,15 @@ function conformance(createSite) {
 
 describe('embedded', () => conformance(embeddedSite));
 describe.skipIf(skipRedis)('Redis', () => conformance(redisSite));
+describe.skipIf(skipRedis)('Redis in cluster mode', () => {
+  // A node serves nothing for its first two seconds, so the tests share one.
+  let node: Awaited<ReturnType<typeof startLoneClusterNode>>;
+  beforeAll(async () => {
+    node = await startLoneClusterNode();
+  });
+  afterAll(() => node.close());
+  conformance(async () => {
+    await node.command('FLUSHALL');
+    return siteOn(node, { url: `redis+cluster://127.0.0.1:${node.port}`, min_replicas: 0 });
+  });
+});

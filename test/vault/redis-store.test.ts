@@ -1,10 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { describe, expect, test, vi } from 'vitest';
 import { freePort, skipRedis } from '../support/redis.js';
-import { failure, HOUR, OTHER_SECRET, redisSite, temporaryFolder } from './sites.js';
+import { certificateFor, documentedUsers, failure, HOUR, OTHER_SECRET, redisSite } from './sites.js';
 
 const eventually = (action) => vi.waitFor(action, { timeout: 20_000, interval: 100 });
 const unavailable = (message) => failure('vault_unavailable', message);
@@ -103,14 +100,22 @@ describe.skipIf(skipRedis)('a Redis vault', () => {
 
   test('needs only the permissions that its manual lists', async () => {
     const site = await redisSite();
-    const manual = readFileSync(new URL('../../docs/vault.md', import.meta.url), 'utf8');
-    const rules = /^ACL SETUSER (.*)$/m.exec(manual)[1].split(' ');
-    await site.server.command('ACL', 'SETUSER', ...rules);
+    await site.server.command('ACL', 'SETUSER', ...documentedUsers().server);
     const url = `valkey://wardgate:PASSWORD@127.0.0.1:${site.server.port}/3`;
     await (await site.open({ url })).append('key', 'record', HOUR);
     expect(await (await site.open({ url, encryption_key: OTHER_SECRET })).read('key', 7200)).toEqual(['record']);
     expect(site.errors).toEqual([]);
     expect(`${await site.server.command('INFO', 'keyspace')}`).toContain('db3:keys=2');
+  });
+
+  test('needs no permission that the first release did without', async () => {
+    const site = await redisSite();
+    const commands = '+eval +evalsha +get +set +pttl +pexpire +llen +lrange +rpush +lindex +lset +select +info';
+    await site.server.command('ACL', 'SETUSER', 'early', 'on', 'nopass', '~wardgate:vault:*', ...commands.split(' '));
+    const vault = await site.open({ url: `redis://early:any@127.0.0.1:${site.server.port}` });
+    await vault.append('key', 'record', HOUR);
+    expect(await vault.read('key', 60)).toEqual(['record']);
+    expect(site.errors).toEqual([]);
   });
 
   test('does not fall back to database 0 when the one named is missing', async () => {
@@ -131,14 +136,9 @@ describe.skipIf(skipRedis)('a Redis vault', () => {
   });
 
   test('speaks TLS, and only to a server that it trusts', async () => {
-    const folder = temporaryFolder();
-    const [key, cert] = [join(folder, 'key.pem'), join(folder, 'cert.pem')];
-    const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
-    execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
+    const { cert, serverArgs } = certificateFor('IP:127.0.0.1');
     const port = await freePort();
-    const site = await redisSite({
-      args: ['--tls-port', `${port}`, '--tls-cert-file', cert, '--tls-key-file', key, '--tls-auth-clients', 'no'],
-    });
+    const site = await redisSite({ args: serverArgs(port) });
     const url = `rediss://127.0.0.1:${port}`;
 
     await expect((await site.open({ url })).read('key', 60)).rejects.toMatchObject(unavailable(/NODE_EXTRA_CA_CERTS/));

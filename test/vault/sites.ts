@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -29,8 +29,25 @@ export function temporaryFolder() {
   return folder;
 }
 
+/** A self-signed certificate for `name`, such as `DNS:localhost`, and the server options that use it on `port`. */
+export function certificateFor(name) {
+  const folder = temporaryFolder();
+  const [key, cert] = [join(folder, 'key.pem'), join(folder, 'cert.pem')];
+  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=${name}`;
+  execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
+  const files = ['--tls-cert-file', cert, '--tls-key-file', key, '--tls-ca-cert-file', cert];
+  return { cert, serverArgs: (port) => ['--tls-port', `${port}`, ...files, '--tls-auth-clients', 'no'] };
+}
+
+/** The arguments of each ACL SETUSER line in the manual. */
+export function documentedUsers() {
+  const manual = readFileSync(new URL('../../docs/vault.md', import.meta.url), 'utf8');
+  const [server, sentinel] = [...manual.matchAll(/^ACL SETUSER (.*)$/gm)].map(([, rules]) => rules.split(' '));
+  return { server, sentinel };
+}
+
 /** A place where vaults can be opened, in this process or another. All is cleaned up when the test ends. */
-function site(base) {
+export function site(base) {
   const cacheDir = temporaryFolder();
   const errors = [];
   return {
@@ -86,9 +103,14 @@ export async function embeddedSite() {
 export async function redisSite(options) {
   const server = await startRedis(options);
   onTestFinished(() => server.close());
+  return siteOn(server, { url: server.url });
+}
+
+/** A site whose keys all lie on `server`. */
+export function siteOn(server, settings) {
   const name = (key) => `wardgate:vault:${idOf(key)}`;
   return {
-    ...site({ url: server.url }),
+    ...site(settings),
     server,
     async dump() {
       const keys = await server.command('KEYS', '*');

@@ -30,6 +30,9 @@ const jobs = {
     console.log(await vault.append('key', 'x'.repeat(8_000_000), { ttl }).catch((error) => error.code));
     await vault.append('key', 'after', { ttl });
   },
+  async explain(vault) {
+    await vault.read('key', ttl).catch((error) => console.log(error.message));
+  },
   async secret() {
     console.log(`${await loadSecret({ configured: undefined, cacheDir, shared: false })}`);
   },
