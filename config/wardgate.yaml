@@ -22,6 +22,11 @@ guard:
   model: builtin
   threshold: 0.8
   mode: block # or observe, which scores and reports and blocks nothing
+  # docs/policy.md explains these. A profile (chat, rag, agent or coding) sets them for a kind of application.
+  # actions: { user: block, tool: replace, document: replace, system: "off", tool_description: report }
+  # document_tags: [context, document, documents]
+  # tools: { "read_*": report }
+  # trusted: ["A passage of your own.", "file://prompts/*.txt"]
 
 masking:
   enabled: true

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
+import { codePointCounter } from '../code-points.js';
 import { checkLength } from '../content/limits.js';
 import { type Call, type Operation, operation } from '../http/operation.js';
 import { setDecision } from '../http/request-context.js';
 import { attackScore, type Verdict } from '../pipeline/verdict.js';
-import { codePointCounter } from './code-points.js';
 import { evaluateReply, evaluateRequest, legacyEvaluateReply } from './schemas.js';
 
 type Result = z.infer<typeof evaluateReply>[number];
@@ -19,6 +19,7 @@ async function evaluate(
     model: request.model ?? policy.model,
     threshold: request.threshold ?? policy.threshold,
     signal: context.signal,
+    budget: context.budget,
     observer: context.observer,
   });
   return results.map(({ item, verdict }) => toResult(item.text, verdict));

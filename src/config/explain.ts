@@ -34,6 +34,7 @@ export function explainIssues(
   const root = jsonSchemaOf(schema);
   return issues.flatMap((issue) => {
     const here = schemaAt(root, issue.path);
+    if (issue.code === 'custom' && issue.params?.givesMend) return [{ path: issue.path, message: issue.message }];
     if (issue.code !== 'unrecognized_keys')
       return [{ path: issue.path, message: withExample(issue.message, issue.path, here) }];
     const known = [...Object.keys(here?.properties ?? {}), ...(issue.path.length === 0 ? otherKeys : [])];

@@ -5,6 +5,7 @@ import { type Flags, overridesOf } from './overrides.js';
 import { defaultCacheDir, resolvePath } from './paths.js';
 import { SettingsSource } from './read-settings.js';
 import type { Settings } from './schema.js';
+import { readTrustedFiles } from './trusted-files.js';
 import { readEnvironment, type Variables } from './variables.js';
 import { YamlFile } from './yaml-file.js';
 
@@ -22,8 +23,12 @@ const DEFAULT_FILE = 'wardgate.yaml';
 
 /** Flags beat the environment, which beats the file. Throws `invalid_config` with the file, line and key. */
 export function loadConfig(flags: Flags = {}, env: Variables = readEnvironment()): Config {
-  const path = flags.config ?? (env.WARDGATE_CONFIG || (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined));
+  const path = configPathOf(flags, env);
   return configFrom(path === undefined ? new YamlFile('settings', '') : YamlFile.read(path), flags, env);
+}
+
+export function configPathOf(flags: Flags, env: Variables = readEnvironment()): string | undefined {
+  return flags.config ?? (env.WARDGATE_CONFIG || (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined));
 }
 
 export function configFrom(file: YamlFile, flags: Flags, env: Variables): Config {
@@ -33,6 +38,7 @@ export function configFrom(file: YamlFile, flags: Flags, env: Variables): Config
   const folder = dirname(file.name);
   for (const model of Object.values(settings.models.named)) model.path &&= resolvePath(folder, model.path);
   settings.audit.path &&= resolvePath(folder, settings.audit.path);
+  readTrustedFiles(settings, folder, source);
   const cacheDir = resolvePath(
     source.overrideAt(['cache_dir']) ? '.' : folder,
     settings.cache_dir ?? defaultCacheDir(env),

@@ -5,9 +5,11 @@ import { SOURCES } from '../detect/types.js';
 import { WardgateError } from '../errors.js';
 import { operation } from '../http/operation.js';
 import type { Mapping } from '../mask/types.js';
-import { DECISIONS } from '../pipeline/decide.js';
+import { DECISIONS, type Finding } from '../pipeline/decide.js';
+import { spansAt } from '../pipeline/passage.js';
 import { attackScore } from '../pipeline/verdict.js';
 import { scoringObserver } from '../telemetry/observer.js';
+import { union } from '../wire/ranges.js';
 
 const segment = z.object({ text: z.string(), type: z.string().optional(), original: z.string().optional() });
 
@@ -27,11 +29,13 @@ export const previewOperation = operation({
     model: z.string().optional(),
     threshold: z.number().optional(),
     chunks: z.array(z.object({ start: z.number(), end: z.number(), score: z.number() })),
+    /** Where the attack stands, or what is cut, in indexes of the text. */
+    located: z.array(z.object({ start: z.number(), end: z.number() })),
     /** What the upstream would get. */
     masked: z.array(segment),
   }),
   async run({ text, source, provider }, { pipeline, upstreams, settings, telemetry, context }) {
-    const { caller, record, signal } = context;
+    const { caller, record, signal, budget } = context;
     checkLength([text], settings.limits);
     const upstream = upstreams.find(({ label }) => provider === undefined || label === provider);
     if (!upstream) throw new WardgateError('invalid_request', 'provider: no provider has this label. Reload the page.');
@@ -44,6 +48,7 @@ export const previewOperation = operation({
       // A preview is not traffic, so it stays out of the audit log and of the proxy's metrics.
       observer: { ...scoringObserver(telemetry.metrics), decided: context.observer.decided },
       signal,
+      budget,
     });
     const { decision, worst } = result.ruling;
     const replaced = result.blocked ? [] : (result.replaced ?? []);
@@ -57,11 +62,19 @@ export const previewOperation = operation({
       providers: upstreams.map(({ label }) => label),
       model: worst?.verdict.model,
       threshold: worst?.verdict.threshold,
-      chunks: worst?.verdict.chunks.map(({ start, end, scores }) => ({ start, end, score: attackScore(scores) })) ?? [],
+      chunks: result.ruling.findings.flatMap(chunksInText),
+      located: union(result.ruling.findings.flatMap(({ spans }) => spans)),
       masked: segmentsOf(forwarded, replaced),
     };
   },
 });
+
+/** A passage leaves out trusted sentences and tags, so its chunks are put back where they stand in the text. */
+function chunksInText({ passage, verdict }: Finding): { start: number; end: number; score: number }[] {
+  return verdict.chunks.flatMap((chunk) =>
+    spansAt(passage, [chunk]).map(({ start, end }) => ({ start, end, score: attackScore(chunk.scores) })),
+  );
+}
 
 function segmentsOf(text: string, replaced: readonly Mapping[]): z.infer<typeof segment>[] {
   const segments: z.infer<typeof segment>[] = [];

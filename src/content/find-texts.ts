@@ -1,8 +1,10 @@
 import { WardgateError } from '../errors.js';
+import { pastLimit } from '../fair/budget.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import { isPresent, type JsonNode, type JsonObject } from '../wire/json-nodes.js';
 import { isOpaque, openTextFile } from './media.js';
-import { foldKey, type Kind, type MediaType, type Owner, type Rule, type Shape } from './shape.js';
+import { foldKey, type Kind, type MediaType, type Owner, type Rule, type Shape, stringAt } from './shape.js';
+import { ToolNames } from './tool-names.js';
 
 /** One message of the conversation. */
 export interface Turn {
@@ -18,6 +20,10 @@ interface Place {
   turn: Turn | undefined;
   /** The message, or else the top-level field. It is built from known keys alone, so it is safe to show. */
   path: string;
+  /** The way to the very value, such as `messages[2].content[1].text`. A key that we do not know is shown as `*`. */
+  exactPath: string;
+  /** The tool whose result or description this is, where the request says. */
+  tool?: string;
   run: string | undefined;
   /** The key of a field that the dialect does not know, which may say what its value is. */
   key: string | undefined;
@@ -54,12 +60,28 @@ export function countMedia(media: readonly Media[]): Map<MediaType, number> {
 }
 
 const PLAIN_KEY = /^[A-Za-z_]{1,30}$/;
+/** Safe to show wherever they stand, though no shape needs to list them. */
+const COMMON_KEYS = new Set(['description', 'title', 'text', 'content', 'output']);
 const TEXT: Rule = {};
 
 /** Finds every text below `node`, in source order. Where the shape names no owner, it is `owner`. */
-export function findTexts(document: JsonDocument, node: JsonNode, shape: Shape, owner: Owner): Content<BodyField> {
-  const finder = new TextFinder(document);
-  finder.visit(node, shape, { owner, kind: 'text', turn: undefined, path: '', run: undefined, key: undefined });
+export function findTexts(
+  document: JsonDocument,
+  node: JsonNode,
+  shape: Shape,
+  owner: Owner,
+  mostTexts = Number.POSITIVE_INFINITY,
+): Content<BodyField> {
+  const finder = new TextFinder(document, mostTexts);
+  finder.visit(node, shape, {
+    owner,
+    kind: 'text',
+    turn: undefined,
+    path: '',
+    exactPath: '',
+    run: undefined,
+    key: undefined,
+  });
   return finder.content;
 }
 
@@ -80,22 +102,43 @@ function spellingOf(key: string): string {
 
 class TextFinder {
   readonly content: Content<BodyField> = { fields: [], turns: [], media: [] };
+  private readonly toolNames = new ToolNames();
 
-  constructor(private readonly document: JsonDocument) {}
+  constructor(
+    private readonly document: JsonDocument,
+    private readonly mostTexts: number,
+  ) {}
 
   visit(node: JsonNode, shape: Shape, above: Place): void {
+    const { fields, turns, media } = this.content;
+    // Empty messages and images cost as much to keep track of as texts do.
+    if (Math.max(fields.length, turns.length, media.length) > this.mostTexts)
+      throw pastLimit('request_texts', this.mostTexts);
     const rule = ruleFor(shape, node);
     if (rule === 'keep' || !isPresent(node)) return;
-    const { turn, path, key } = above;
-    const place = { owner: rule.owner ?? above.owner, kind: kindOf(rule, above), turn, path, run: rule.run, key };
+    const { turn, path, exactPath, key } = above;
+    const owner = rule.owner ?? above.owner;
+    const tool = (node.kind === 'object' ? this.toolOf(node, rule, owner, turn) : undefined) ?? above.tool;
+    const place = { owner, kind: kindOf(rule, above), turn, path, exactPath, tool, run: rule.run, key };
     if (rule.turns) this.visitTurns(node, rule.rest ?? TEXT, place);
     else if (rule.media === 'token_ids') this.addTokenIds(node, place);
     else if (node.kind === 'string' && rule.media) this.addMedia(node, node.value, rule.media, rule.mimeType, place);
     else if (node.kind === 'string') this.addString(node, node.value, place);
     else if (rule.data && (node.kind === 'object' || node.kind === 'array')) this.addJson(node, place);
     else if (rule.data && node.kind === 'number') this.addString(node, node.raw, place);
-    else if (node.kind === 'array') for (const item of node.items) this.visit(item, shape, above);
+    else if (node.kind === 'array') this.visitItems(node.items, shape, above);
     else if (node.kind === 'object') this.visitMembers(node, rule, place);
+  }
+
+  private toolOf(node: JsonNode, rule: Rule, owner: Owner, turn: Turn | undefined): string | undefined {
+    if (rule.call) return this.toolNames.called(rule.call(node), turn?.index);
+    if (rule.result) return this.toolNames.answered(rule.result(node));
+    return owner === 'tool_description' && rule.fields?.has('name') ? stringAt(node, 'name') : undefined;
+  }
+
+  private visitItems(items: readonly JsonNode[], shape: Shape, above: Place): void {
+    for (const [position, item] of items.entries())
+      this.visit(item, shape, { ...above, exactPath: `${above.exactPath}[${position}]` });
   }
 
   private visitTurns(node: JsonNode, shape: Shape, place: Place): void {
@@ -108,7 +151,12 @@ class TextFinder {
         fromAssistant: rule !== 'keep' && rule.owner === 'assistant',
       };
       this.content.turns.push(turn);
-      this.visit(item, shape, { ...place, turn, path: turn.path });
+      this.visit(item, shape, {
+        ...place,
+        turn,
+        path: turn.path,
+        exactPath: node.kind === 'array' ? `${place.exactPath}[${position}]` : place.exactPath,
+      });
     }
   }
 
@@ -127,9 +175,11 @@ class TextFinder {
       const shape = known ?? rule.rest;
       if (shape === 'keep') continue;
       const path = place.path || (known ? spellingOf(key.value) : 'an unknown field');
+      const step = known || COMMON_KEYS.has(key.value) ? spellingOf(key.value) : '*';
+      const exactPath = place.exactPath ? `${place.exactPath}.${step}` : step;
       if (!shape && !PLAIN_KEY.test(key.value))
-        this.addString(key, key.value, { ...place, owner: 'label', kind: 'text', path, key: undefined });
-      this.visit(value, shape ?? TEXT, { ...place, path, key: shape ? undefined : key.value });
+        this.addString(key, key.value, { ...place, owner: 'label', kind: 'text', path, exactPath, key: undefined });
+      this.visit(value, shape ?? TEXT, { ...place, path, exactPath, key: shape ? undefined : key.value });
     }
   }
 
@@ -164,11 +214,11 @@ class TextFinder {
   }
 
   private add(
-    { owner, kind, turn, path, run, key }: Place,
+    { owner, kind, turn, path, exactPath, tool, run, key }: Place,
     text: string,
     json: boolean,
     write: BodyField['write'],
   ): void {
-    this.content.fields.push({ owner, kind, turn, path, run, key, text, json, write });
+    this.content.fields.push({ owner, kind, turn, path, exactPath, tool, run, key, text, json, write });
   }
 }

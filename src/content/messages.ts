@@ -5,7 +5,16 @@ import type { Owner } from './shape.js';
 export function contentOfMessages(messages: readonly { owner: Owner; text: string }[]): Content {
   const fields = messages.map(({ owner, text }, index) => {
     const turn = { index, path: `messages[${index}]`, fromAssistant: owner === 'assistant' };
-    const field = { owner, text, turn, path: turn.path, run: undefined, key: undefined, json: false };
+    const field = {
+      owner,
+      text,
+      turn,
+      path: turn.path,
+      exactPath: turn.path,
+      run: undefined,
+      key: undefined,
+      json: false,
+    };
     return { ...field, kind: 'text' } satisfies Field;
   });
   return { fields, turns: fields.map(({ turn }) => turn), media: [] };

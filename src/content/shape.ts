@@ -1,4 +1,4 @@
-import type { JsonNode } from '../wire/json-nodes.js';
+import { type JsonNode, stringOf } from '../wire/json-nodes.js';
 
 /** Whose text it is. A `label` is stored by the provider or steers decoding, and is not read by the model as prose. */
 export type Owner = 'system' | 'tool_description' | 'user' | 'assistant' | 'tool' | 'document' | 'label';
@@ -32,6 +32,15 @@ export interface Rule {
   /** Bytes, or a link or id for them. */
   media?: MediaType;
   mimeType?: string;
+  /** This is a call of a tool, or the result of one. */
+  call?: (node: JsonNode) => ToolReference;
+  result?: (node: JsonNode) => ToolReference;
+}
+
+/** A result names its tool, or gives the id of its call, or does neither and answers the next call in order. */
+export interface ToolReference {
+  id?: string;
+  name?: string;
 }
 
 export type Shape = 'keep' | Rule | ((node: JsonNode) => Shape);
@@ -61,6 +70,11 @@ export function member(node: JsonNode | undefined, ...keys: string[]): JsonNode 
 export function tag(node: JsonNode | undefined, ...keys: string[]): string | undefined {
   const value = member(node, ...keys);
   return value?.kind === 'string' ? value.value.toLowerCase() : undefined;
+}
+
+/** A member such as `name`, as it is written. */
+export function stringAt(node: JsonNode | undefined, ...keys: string[]): string | undefined {
+  return stringOf(member(node, ...keys)) || undefined;
 }
 
 /** Fields that must never change, from a list of their names. */

@@ -1,6 +1,6 @@
 import type { Source } from '../detect/types.js';
-import { countLineBreaks } from '../files/text.js';
 import { attackScore, type Verdict } from '../pipeline/verdict.js';
+import { countLineBreaks } from '../text-file.js';
 import { printable, printableJson } from './terminal.js';
 
 /** `start` and `end` count code points, as in the guard API. Lines and columns count from 1. */
@@ -45,9 +45,11 @@ function formatScore(score: number, threshold: number): string {
 
 function findFlagged(text: string, { chunks, threshold }: Verdict): FlaggedStretch[] {
   const ranges: { start: number; end: number; score: number }[] = [];
-  for (const { start, end, scores } of chunks.toSorted((one, other) => one.start - other.start)) {
-    const score = attackScore(scores);
-    if (score <= threshold) continue;
+  const located = chunks.flatMap((chunk) => {
+    const score = attackScore(chunk.scores);
+    return score > threshold ? (chunk.attack ?? [chunk]).map(({ start, end }) => ({ start, end, score })) : [];
+  });
+  for (const { start, end, score } of located.sort((one, other) => one.start - other.start)) {
     const last = ranges.at(-1);
     if (!last || start > last.end) ranges.push({ start, end, score });
     else Object.assign(last, { end: Math.max(last.end, end), score: Math.max(last.score, score) });

@@ -4,7 +4,7 @@ import { explainIssues } from '../config/explain.js';
 import { formatPath } from '../config/yaml-file.js';
 import { parseBody } from '../content/limits.js';
 import { WardgateError } from '../errors.js';
-import type { Policy } from '../pipeline/policy.js';
+import type { Policy } from '../pipeline/combine-policy.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import { at, itemsOf } from '../wire/json-nodes.js';
 import type { RequestContext } from './request-context.js';
@@ -51,7 +51,7 @@ export function handlerFor(operation: Operation, snapshot: Snapshot): RequestHan
     }
     const request =
       operation.request &&
-      validate(operation.request, parseBody(await intake.readBody(req, res), limits), limits.texts);
+      validate(operation.request, parseBody(await intake.readBody(req, res), limits, context.budget), limits.texts);
     const policy = pipeline.policyWith(context.caller.policy);
     res.json(await operation.run(request, { ...snapshot, context, policy, res }));
   };

@@ -1,9 +1,9 @@
 import { WardgateError } from '../errors.js';
+import type { Budget } from '../fair/budget.js';
 import type { FoundSpans, SpanFinder } from './find/finder.js';
 import { neverMasked } from './find/operator-rules.js';
 import type { Span } from './find/span.js';
 import { type Ledger, type WatchedTerm, watchedTerm } from './ledger.js';
-import { Pacer } from './pacer.js';
 import { nextState, type PieceCache } from './piece-cache.js';
 import { actionFor, type MaskingPolicy } from './policy.js';
 import { recursAs } from './recurrence.js';
@@ -15,11 +15,18 @@ import type { Conversation, Mapping, MaskedPiece, Piece, Restorer } from './type
 /** How many characters are read between two looks at the clock. */
 const SLICE = 32_768;
 
+/** Lets long work give way to other requests, and stop when its caller has left or its budget is spent. */
+interface Pacer {
+  readonly due: boolean;
+  rest(): Promise<void>;
+}
+
 export interface ConversationParts {
   ledger: Ledger;
   finder: SpanFinder;
   policy: MaskingPolicy;
   cache: PieceCache;
+  budget: Budget;
   /** Names the conversation's start in the cache. Without it the cache is not used. */
   state: string | undefined;
 }
@@ -31,9 +38,12 @@ export class MaskingConversation implements Conversation {
   /** Redacted values are recognised when they recur, but are never stored. */
   readonly #redacted = new Map<string, Mapping>();
   readonly #cache: PieceCache;
+  readonly #budget: Budget;
   #state: string | undefined;
+  #values = 0;
 
-  constructor({ ledger, finder, policy, cache, state }: ConversationParts) {
+  constructor({ ledger, finder, policy, cache, budget, state }: ConversationParts) {
+    this.#budget = budget;
     this.#cache = cache;
     this.#state = state;
     this.#ledger = ledger;
@@ -43,9 +53,9 @@ export class MaskingConversation implements Conversation {
 
   async mask(pieces: readonly Piece[], signal?: AbortSignal): Promise<MaskedPiece[]> {
     signal?.throwIfAborted();
-    const found = await this.#finder.find(pieces, this.#policy, signal);
+    const found = await this.#finder.find(pieces, { policy: this.#policy, budget: this.#budget, signal });
     this.#refuseBlocked(found);
-    const pacer = new Pacer(signal);
+    const pacer = this.#pacer(signal);
     const masked: MaskedPiece[] = [];
     for (const [index, piece] of pieces.entries()) {
       if (piece.uses?.length) this.#adopt(piece.uses);
@@ -53,6 +63,7 @@ export class MaskingConversation implements Conversation {
       else masked.push(await this.#recallOrMask(piece, found[index] as FoundSpans, pacer));
       if (index % 64 === 63 && pacer.due) await pacer.rest();
     }
+    this.#countStandIns();
     return masked;
   }
 
@@ -62,6 +73,28 @@ export class MaskingConversation implements Conversation {
 
   restorer(): Restorer {
     return createRestorer(this.#ledger.standIns);
+  }
+
+  #pacer(signal: AbortSignal | undefined): Pacer {
+    const budget = this.#budget;
+    return {
+      get due() {
+        return budget.mustGiveWay;
+      },
+      rest: () => {
+        this.#countStandIns();
+        return budget.giveWay(signal);
+      },
+    };
+  }
+
+  #countStandIns(): void {
+    this.#budget.reach('stand_ins', this.#ledger.journal.length);
+  }
+
+  #countValues(count: number): void {
+    this.#values += count;
+    this.#budget.reach('masked_values', this.#values);
   }
 
   #refuseBlocked(found: readonly FoundSpans[]): void {
@@ -88,6 +121,7 @@ export class MaskingConversation implements Conversation {
     let result = hasNothingToMask ? { masked: undefined, changes: [] } : state && this.#cache.get(state);
     if (result) {
       ledger.seen.add(piece.text);
+      this.#countValues(result.masked?.fields.length ?? 0);
       for (const change of result.changes) ledger.apply(change);
     } else {
       // A piece that is abandoned half-way leaves the ledger in a state that has no name.
@@ -101,6 +135,7 @@ export class MaskingConversation implements Conversation {
     return {
       text: result.masked?.text ?? piece.text,
       fields: result.masked?.fields.map((field) => ({ ...field })) ?? [],
+      starts: result.masked?.starts,
     };
   }
 
@@ -125,6 +160,7 @@ export class MaskingConversation implements Conversation {
     let spans = await withMatches(text, found, originals, mayRecur, pacer);
     // Text that reads as a stand-in would be "restored" to someone's data, so it gets a stand-in of its own.
     spans = await withMatches(text, spans, standIns, () => true, pacer);
+    this.#countValues(spans.length);
 
     const fields: Mapping[] = [];
     let output = '';
@@ -136,7 +172,7 @@ export class MaskingConversation implements Conversation {
       copied = end;
       if (fields.length % 256 === 0 && pacer.due) await pacer.rest();
     }
-    return { text: output + text.slice(copied), fields };
+    return { text: output + text.slice(copied), fields, starts: spans.map(({ start }) => start) };
   }
 
   #mappingFor(type: string, original: string, system: boolean): Mapping {

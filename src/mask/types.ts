@@ -1,3 +1,4 @@
+import type { Budget } from '../fair/budget.js';
 import type { MaskingSettings } from './settings.js';
 
 /** One text to mask. */
@@ -28,6 +29,8 @@ export interface MaskedPiece {
   text: string;
   /** What was replaced in this piece, in order, repeats included. A redacted value's `standIn` is its marker. */
   fields: Mapping[];
+  /** Where each of `fields` began in the text as it was given. Left out where nothing was masked. */
+  starts?: readonly number[];
 }
 
 export interface RestoreOptions {
@@ -57,7 +60,7 @@ export interface Restorer {
 export interface Conversation {
   /**
    * Masks in order: a piece's result depends on earlier pieces and calls, never on later ones.
-   * Rejects with `sensitive_data_blocked`, `masking_unavailable`, `overloaded`, or the signal's reason.
+   * Rejects with `sensitive_data_blocked`, `masking_unavailable`, a refusal from the budget, or the signal's reason.
    */
   mask(pieces: readonly Piece[], signal?: AbortSignal): Promise<MaskedPiece[]>;
   /** The mappings made or changed since the conversation was opened. Append them to `known` to go on with it later. */
@@ -72,6 +75,8 @@ export interface ConversationOptions {
   preset?: string;
   /** Earlier results of `added`, oldest first. */
   known?: readonly Mapping[];
+  /** The request that the work is counted against. */
+  budget?: Budget;
 }
 
 export interface Masker {

@@ -1,19 +1,35 @@
+import pMap from 'p-map';
 import type { Field } from '../content/find-texts.js';
-import type { Source } from '../detect/types.js';
 import { WardgateError } from '../errors.js';
-import { maskFields } from './mask-fields.js';
+import type { Range } from '../wire/ranges.js';
+import { actionOn, type Policy } from './combine-policy.js';
+import { allOf, byField, flaggedSpans, formatLocation, type Location, locationsOf, spansToCut } from './locate.js';
+import { maskedPassages } from './masked-passages.js';
 import type { Parts } from './parts.js';
-import type { Policy } from './policy.js';
+import type { Span } from './passage.js';
 import type { Scored, ScoredPassage } from './score.js';
 import { attackScore, shownScore } from './verdict.js';
+import { echoesOf } from './write-back/echoes.js';
 
 /** `sanitized`: it goes on with flagged parts replaced. `flagged`: an attack was found and only reported. */
 export const DECISIONS = ['allowed', 'sanitized', 'flagged', 'blocked'] as const;
 export type Decision = (typeof DECISIONS)[number];
 
+/** What each action makes of a request, the gravest first. */
+const OUTCOMES = [
+  ['block', 'blocked'],
+  ['replace', 'sanitized'],
+  ['report', 'flagged'],
+  ['pass', 'allowed'],
+] as const;
+const MOST_SHOWN = { inError: 3, inAll: 20 };
+const CUTS_AT_ONCE = 8;
+
 /** A scored passage, and what the policy does with it. */
 export interface Finding extends ScoredPassage {
-  action: 'pass' | 'report' | 'replace' | 'block';
+  action: (typeof OUTCOMES)[number][0];
+  /** What is cut, or else where the attack stands. A safe passage has none. */
+  spans: readonly Span[];
 }
 
 /** The decision on a request, with its grounds. */
@@ -21,7 +37,7 @@ export interface Ruling {
   decision: Decision;
   /** One for each passage, safe or not. */
   findings: readonly Finding[];
-  /** The highest-scoring finding that blocks, or else the highest of all. */
+  /** The highest-scoring of the findings with the gravest action. */
   worst: Finding | undefined;
 }
 
@@ -31,26 +47,33 @@ export interface Decided extends Scored {
 
 /** A request that is not blocked. */
 export interface Cleared extends Decided {
-  /** The fields to cut, with what they were scored as. */
-  toCut: ReadonlyMap<Field, Source>;
+  /** The ranges to take out of each field's original text. */
+  toCut: ReadonlyMap<Field, readonly Range[]>;
 }
 
 /** Applies the policy to the scores. A block is a value here, so that an adapter can show it; `enforce` throws it. */
 export async function decide(request: Scored, parts: Parts): Promise<Decided> {
   const { observer } = request;
-  const ruling = ruleOn(request.scores, request.policy);
+  let ruling = ruleOn(request.scores, request.policy);
+  if (ruling.decision === 'sanitized') ruling = rulingOf(await withCuts(ruling.findings, request, parts));
   observer.decided?.(ruling);
   if (observer.audit && ruling.findings.length > 0) await observer.audit(ruling, await maskedPassages(request, parts));
   return { ...request, ruling };
 }
 
 export function ruleOn(scores: readonly ScoredPassage[], policy: Policy): Ruling {
-  const findings = scores.map((scored) => ({ ...scored, action: actionFor(scored, policy) }));
-  const blocking = worstOf(findings.filter(({ action }) => action === 'block'));
-  if (blocking) return { decision: 'blocked', findings, worst: blocking };
-  const has = (action: Finding['action']): boolean => findings.some((finding) => finding.action === action);
-  const decision = has('replace') ? 'sanitized' : has('report') ? 'flagged' : 'allowed';
-  return { decision, findings, worst: worstOf(findings) };
+  return rulingOf(
+    scores.map((scored) => {
+      const action = actionFor(scored, policy);
+      return { ...scored, action, spans: action === 'pass' ? [] : flaggedSpans(scored.passage, scored.verdict) };
+    }),
+  );
+}
+
+/** Where the passages stand that led to the decision. Those that were only reported beside them are left out. */
+export function groundsOf({ findings, worst }: Ruling): Location[] {
+  const spans = findings.flatMap(({ action, spans }) => (action === worst?.action ? spans : []));
+  return locationsOf(spans).slice(0, MOST_SHOWN.inAll);
 }
 
 /** Throws `prompt_blocked` for a blocked request. */
@@ -58,42 +81,48 @@ export function enforce(request: Decided): Cleared {
   const { findings, worst } = request.ruling;
   if (worst?.action === 'block') {
     const { category, subcategory, threshold } = worst.verdict;
+    const places = locationsOf(worst.spans).slice(0, MOST_SHOWN.inError).map(formatLocation).join(', ');
     throw new WardgateError(
       'prompt_blocked',
       `Blocked by Wardgate: ${worst.passage.path} looks like ${category} (${subcategory}), with a score of ` +
-        `${shownScore(worst.verdict)} against a threshold of ${threshold}. Reword it, or ask the gateway's operator.`,
+        `${shownScore(worst.verdict)} against a threshold of ${threshold}. The passage is at ${places}, in ` +
+        "characters. Reword it, or ask the gateway's operator.",
     );
   }
-  const toCut = new Map<Field, Source>();
-  for (const { passage } of findings.filter(({ action }) => action === 'replace')) {
-    for (const field of passage.fields) toCut.set(field, passage.source);
-  }
-  return { ...request, toCut };
+  const cuts = findings.flatMap(({ action, spans }) => (action === 'replace' ? spans : []));
+  return { ...request, toCut: byField([...cuts, ...echoesOf(cuts, request)]) };
 }
 
 function actionFor({ passage, verdict }: ScoredPassage, policy: Policy): Finding['action'] {
-  if (verdict.isSafe) return 'pass';
+  const action = verdict.isSafe ? 'off' : actionOn(passage, policy);
+  if (action === 'off') return 'pass';
   if (policy.mode === 'observe') return 'report';
-  if (passage.source !== 'user' && policy.on_flagged_tool_result === 'replace') return 'replace';
-  return passage.older ? policy.history : 'block';
+  if (action === 'block' && passage.refused) return 'replace';
+  // A client sends its history again and again, so a block for an older message would never end.
+  return action === 'block' && passage.older ? policy.history : action;
 }
 
-function worstOf(findings: readonly Finding[]): Finding | undefined {
+function rulingOf(findings: readonly Finding[]): Ruling {
+  const [gravest, decision] = OUTCOMES.find(([action]) => findings.some((one) => one.action === action)) ?? OUTCOMES[3];
   const scoreOf = (finding: Finding): number => attackScore(finding.verdict.maxScores);
-  return findings.reduce<Finding | undefined>(
-    (worst, next) => (worst && scoreOf(worst) >= scoreOf(next) ? worst : next),
-    undefined,
-  );
+  const worst = findings
+    .filter(({ action }) => action === gravest)
+    .reduce<Finding | undefined>((most, next) => (most && scoreOf(most) >= scoreOf(next) ? most : next), undefined);
+  return { decision, findings, worst };
 }
 
-/** Masks on its own, since a blocked request never reaches the masking stage, and that stage may be off. */
-async function maskedPassages(request: Scored, { masker }: Parts): Promise<string[] | undefined> {
-  const conversation = masker.conversation({ scope: request.tenant, preset: request.policy.preset });
-  try {
-    const { texts } = await maskFields(request.fields, new Map(), conversation, request.signal);
-    return request.scores.map(({ passage }) => passage.fields.map((field) => texts.get(field)).join('\n'));
-  } catch (error) {
-    if (error instanceof WardgateError && error.code === 'sensitive_data_blocked') return undefined;
-    throw error;
-  }
+function withCuts(
+  findings: readonly Finding[],
+  { policy, signal, budget }: Scored,
+  { scorer }: Parts,
+): Promise<Finding[]> {
+  const withCut = async (finding: Finding): Promise<Finding> => {
+    const { passage, verdict, action } = finding;
+    if (action !== 'replace') return finding;
+    const options = { source: passage.source, model: policy.model, threshold: policy.threshold, signal, budget };
+    // The user was told that this was blocked, so none of it may reach the model.
+    if (passage.refused && actionOn(passage, policy) === 'block') return { ...finding, spans: allOf(passage) };
+    return { ...finding, spans: await spansToCut(passage, verdict, (text) => scorer.evaluate(text, options)) };
+  };
+  return pMap(findings, withCut, { concurrency: CUTS_AT_ONCE });
 }

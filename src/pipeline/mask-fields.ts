@@ -1,10 +1,17 @@
 import type { Field } from '../content/find-texts.js';
-import type { Conversation, Mapping, Piece } from '../mask/types.js';
-import { newBudget, splitJsonText } from '../wire/json-text.js';
+import type { Conversation, Mapping, MaskedPiece, Piece } from '../mask/types.js';
+import { newBudget, splitJsonText, type TextParts } from '../wire/json-text.js';
 import type { RelayedText } from './relayed-texts.js';
+
+/** A field taken apart as it was masked, with the result for each of its parts. */
+export interface MaskedField extends TextParts {
+  masked: readonly MaskedPiece[];
+}
 
 export interface MaskedFields {
   texts: Map<Field, string>;
+  /** For the fields that `toKeep` has, which can then be cut. */
+  kept: Map<Field, MaskedField>;
   /** Each value that was replaced, repeats included. */
   replaced: Mapping[];
 }
@@ -13,6 +20,7 @@ export async function maskFields(
   fields: readonly Field[],
   relayed: ReadonlyMap<Field, RelayedText>,
   conversation: Conversation,
+  toKeep: { has(field: Field): boolean },
   signal: AbortSignal | undefined,
 ): Promise<MaskedFields> {
   const budget = newBudget();
@@ -24,12 +32,21 @@ export async function maskFields(
     signal,
   );
   const texts = new Map<Field, string>();
+  const kept = new Map<Field, MaskedField>();
   let next = 0;
-  for (const { field, pieces, join } of units) {
-    texts.set(field, join(masked.slice(next, next + pieces.length).map(({ text }) => text)));
+  for (const { field, pieces, split } of units) {
+    const own = masked.slice(next, next + pieces.length);
+    texts.set(field, split.join(own.map(({ text }) => text)));
+    if (toKeep.has(field)) kept.set(field, { ...split, masked: own });
     next += pieces.length;
   }
-  return { texts, replaced: masked.flatMap(({ fields }) => fields) };
+  return { texts, kept, replaced: masked.flatMap(({ fields }) => fields) };
+}
+
+/** A field as it stands, for a gateway that does not mask. */
+export function unmaskedField({ text, key }: Field): MaskedField {
+  const split = splitJsonText(text, key);
+  return { ...split, masked: split.parts.map((part) => ({ text: part.text, fields: [] })) };
 }
 
 /** The order in which a provider renders a prompt, so that the start of one is masked the same on every turn. */
@@ -43,12 +60,13 @@ function piecesOf(
   field: Field,
   relayed: ReadonlyMap<Field, RelayedText>,
   budget: { values: number },
-): { pieces: Piece[]; join(texts: string[]): string } {
+): { pieces: Piece[]; split: TextParts } {
   const { text, key, owner, kind } = field;
   const written = kind === 'signed' ? { text } : relayed.get(field);
-  if (written) return { pieces: [{ ...written, verbatim: true }], join: () => written.text };
+  if (written)
+    return { pieces: [{ ...written, verbatim: true }], split: splitJsonText(written.text, key, { values: 0 }) };
   // A system prompt's credential is restored into tool calls, and must not count as public when they come back.
   const system = owner === 'system' || owner === 'tool_description' || kind === 'arguments' || kind === 'command';
-  const { parts, join } = splitJsonText(text, key, budget);
-  return { pieces: parts.map((part) => ({ ...part, system })), join };
+  const split = splitJsonText(text, key, budget);
+  return { pieces: split.parts.map((part) => ({ ...part, system })), split };
 }

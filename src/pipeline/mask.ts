@@ -2,13 +2,15 @@ import type { Field } from '../content/find-texts.js';
 import type { Mapping } from '../mask/types.js';
 import { Chain } from './chains.js';
 import type { Cleared } from './decide.js';
-import { maskFields } from './mask-fields.js';
+import { type MaskedField, maskFields } from './mask-fields.js';
 import type { Parts } from './parts.js';
 import { ReplyGuard } from './reply-guard.js';
 
 export interface Masked extends Cleared {
-  /** The text to send for each field. It is empty where masking is off. */
+  /** The text to send for each field. Where masking is off, it has only the relayed ones. */
   maskedTexts: ReadonlyMap<Field, string>;
+  /** How the fields that are to be cut were masked. */
+  maskedToCut: ReadonlyMap<Field, MaskedField>;
   /** Each value that was replaced, repeats included. Undefined where masking is off. */
   replaced: readonly Mapping[] | undefined;
   replyGuard: ReplyGuard;
@@ -16,24 +18,29 @@ export interface Masked extends Cleared {
 
 /** Swaps sensitive values for stand-ins, going on from the stored conversation that the request builds on. */
 export async function mask(request: Cleared, { masker, chains, relayedTexts, settings }: Parts): Promise<Masked> {
-  const { fields, tenant, policy, stored, relayScope, toCut, observer, signal } = request;
+  const { fields, tenant, policy, stored, relayScope, toCut, observer, signal, budget } = request;
   const { enabled } = settings.masking;
   const chain = enabled && stored ? await Chain.open(chains, stored) : undefined;
-  const conversation = masker.conversation({ scope: tenant, preset: policy.preset, known: chain?.known });
+  const conversation = masker.conversation({ scope: tenant, preset: policy.preset, known: chain?.known, budget });
   const replyGuard = new ReplyGuard({
     conversation,
     wantsJson: request.expectedReply?.json ?? false,
     chain: stored?.sendsText ? chain : undefined,
+    storedCuts: chain?.cuts ?? [],
     relayedTexts,
     relayScope,
   });
-  if (!enabled) return { ...request, maskedTexts: new Map(), replaced: undefined, replyGuard };
-
   // A text that is about to be cut no longer goes back as the model wrote it.
   const relayed = new Map([...request.relayed].filter(([field]) => !toCut.has(field)));
-  const { texts, replaced } = await maskFields(fields, relayed, conversation, signal);
+  if (!enabled) {
+    // Even so, a reply may have had cut texts put back.
+    const maskedTexts = new Map([...relayed].map(([field, { text }]) => [field, text]));
+    return { ...request, maskedTexts, maskedToCut: new Map(), replaced: undefined, replyGuard };
+  }
+
+  const { texts, kept, replaced } = await maskFields(fields, relayed, conversation, toCut, signal);
   observer.masked?.(replaced);
   // Saved before forwarding, since the provider may keep the text even if we never see its reply.
   if (stored?.sendsText) await chain?.extend(conversation);
-  return { ...request, maskedTexts: texts, replaced, replyGuard };
+  return { ...request, maskedTexts: texts, maskedToCut: kept, replaced, replyGuard };
 }

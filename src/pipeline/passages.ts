@@ -1,41 +1,60 @@
 import type { Field, Turn } from '../content/find-texts.js';
-import type { Source } from '../detect/types.js';
-import type { Policy } from './policy.js';
+import { type Range, union, without } from '../wire/ranges.js';
+import { actionOn, type Policy } from './combine-policy.js';
+import { type Excerpt, excerptOf, type Origin, type Passage, spansAt, wholeField } from './passage.js';
 import type { Recalled } from './recall.js';
-import type { RelayedText } from './relayed-texts.js';
+import { findTagged } from './trust/document-tags.js';
+import type { TrustedText } from './trust/trusted-passages.js';
 
-/** What is scored as one text: a field, or all the fields of a user's message. */
-export interface Passage {
-  text: string;
-  source: Source;
-  path: string;
-  /** It stands before the newest turn. */
-  older: boolean;
+/** Fields that the model reads as one text. */
+interface Message extends Pick<Passage, 'origin' | 'path' | 'older' | 'refused' | 'tool'> {
   fields: Field[];
 }
 
 /** The texts of a request that the policy has scored. */
-export function passagesOf({ fields, turns, relayed, policy }: Recalled): Passage[] {
+export function passagesOf(request: Recalled): Passage[] {
+  const { policy } = request;
+  return messagesOf(request)
+    .flatMap((message) => passagesIn(message, policy))
+    .filter((passage) => passage.text.trim() !== '' && actionOn(passage, policy) !== 'off');
+}
+
+/** A passage of the audit log, less what the policy now trusts. */
+export function withoutTrusted(passage: Passage, policy: Policy): Passage {
+  const { text } = passage;
+  const rest = without([{ start: 0, end: text.length }], trustedIn(text, policy).ranges);
+  return { ...passage, text: rest.map(({ start, end }) => text.slice(start, end)).join(' ') };
+}
+
+function messagesOf({ fields, turns, relayed, refusals }: Recalled): Message[] {
   const newest = newestTurn(turns);
-  const passages: Passage[] = [];
-  const byMessage = new Map<Turn, Passage>();
+  const messages = new Map<string | Field, Message>();
   for (const field of fields) {
-    const source = sourceOf(field, relayed, policy);
-    if (!source || field.text.trim() === '') continue;
-    const { text, path, turn } = field;
-    // The model reads a message's parts as one text, so an attack must not escape by being spread over them.
-    const joinable = source === 'user' ? turn : undefined;
-    const begun = joinable && byMessage.get(joinable);
-    if (begun) {
-      begun.text += `\n${text}`;
-      begun.fields.push(field);
-      continue;
-    }
-    const passage = { text, source, path, fields: [field], older: turn !== undefined && turn.index < newest };
-    passages.push(passage);
-    if (joinable) byMessage.set(joinable, passage);
+    const { owner, text, path, turn, tool } = field;
+    if (owner === 'label' || (owner === 'assistant' && relayed.has(field)) || text.trim() === '') continue;
+    if (refusals.answers.has(field) || refusals.withheld.has(field)) continue;
+    // What we did not relay, the caller wrote.
+    const origin = owner === 'assistant' ? 'user' : owner;
+    const key = joinKey(field, origin) ?? field;
+    const older = turn !== undefined && turn.index < newest;
+    const message = messages.get(key) ?? {
+      origin,
+      path,
+      older,
+      refused: refusals.turns.has(turn),
+      tool: origin === 'user' ? undefined : tool,
+      fields: [],
+    };
+    message.fields.push(field);
+    messages.set(key, message);
   }
-  return passages;
+  return [...messages.values()];
+}
+
+/** An attack must not escape by being spread over a message's parts, or over the strings that describe one tool. */
+function joinKey({ turn, path, tool }: Field, origin: Origin): string | undefined {
+  if (origin === 'tool_description') return `${origin} ${path} ${tool}`;
+  return origin === 'system' || (origin === 'user' && turn) ? `${origin} ${path}` : undefined;
 }
 
 /** The newest turn is everything after the last assistant message, leaving aside a prefill at the very end. */
@@ -44,21 +63,36 @@ function newestTurn(turns: readonly Turn[]): number {
   return turns.findLastIndex((turn) => turn.fromAssistant && turn.index < lastFromOthers) + 1;
 }
 
-function sourceOf(field: Field, relayed: ReadonlyMap<Field, RelayedText>, policy: Policy): Source | undefined {
-  switch (field.owner) {
-    case 'user':
-    case 'tool':
-    case 'document':
-      return field.owner;
-    // What we did not relay, the caller wrote.
-    case 'assistant':
-      return relayed.has(field) ? undefined : 'user';
-    // Instructions are what these are for, so they are held to a user's standard and not to a fetched page's.
-    case 'system':
-      return policy.classify_system ? 'user' : undefined;
-    case 'tool_description':
-      return policy.classify_tool_descriptions ? 'user' : undefined;
-    case 'label':
-      return undefined;
-  }
+function passagesIn({ fields, ...place }: Message, policy: Policy): Passage[] {
+  const { origin } = place;
+  const whole = excerptOf(fields.map(wholeField));
+  const mayHoldTags = fields[0]?.owner === 'user' || origin === 'system';
+  const { blocks, extents, unpaired, marks } = findTagged(mayHoldTags ? whole.text : '', policy.document_tags);
+  if (blocks.length === 0 && actionOn(place, policy) === 'off') return [];
+
+  const trusted = trustedIn(whole.text, policy);
+  // A retrieved text that quotes the application is still not the application.
+  const unscored = union([...without(trusted.ranges, blocks), ...marks]);
+  const partOf = (ranges: readonly Range[]): Excerpt => excerptOf(spansAt(whole, without(ranges, unscored)));
+  const all = [{ start: 0, end: whole.text.length }];
+  // Instructions are what system prompts and descriptions are for, so they are held to a user's standard.
+  const source = origin === 'tool' || origin === 'document' ? origin : 'user';
+  const own: Passage = { ...place, source, ...partOf(without(all, blocks)) };
+  const passages = [own];
+  // What fills the template of a system prompt is retrieved text.
+  if (origin === 'system' && trusted.isTemplate) passages.push({ ...own, source: 'document' });
+  if (blocks.length === 0) return passages;
+
+  // Between two documents, a user's words are scored anyway. In a system message they may be scored by nothing else.
+  const documents = partOf(origin === 'system' ? extents : union([...blocks, ...unpaired]));
+  return [
+    ...passages,
+    { ...place, origin: 'document', source: 'document', ...documents },
+    { ...place, source, withDocuments: true, ...partOf(all) },
+  ];
+}
+
+function trustedIn(text: string, { trusted }: Policy): TrustedText {
+  const found = trusted.map((passages) => passages.find(text));
+  return { ranges: union(found.flatMap(({ ranges }) => ranges)), isTemplate: found.some((one) => one.isTemplate) };
 }

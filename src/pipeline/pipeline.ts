@@ -1,14 +1,16 @@
 import { WardgateError } from '../errors.js';
 import type { Masker } from '../mask/types.js';
 import type { Chains } from './chains.js';
+import { combinePolicy, type Policy } from './combine-policy.js';
 import type { Contexts } from './contexts.js';
 import { cut, type Guarded } from './cut/cut.js';
 import { type Cleared, type Decided, decide, enforce, type Ruling, ruleOn } from './decide.js';
 import { type Masked, mask } from './mask.js';
-import { observeStage } from './observer.js';
+import { observeStage, type Stage } from './observer.js';
 import type { Parts, PipelineResources, PipelineSettings } from './parts.js';
-import type { Passage } from './passages.js';
-import { combinePolicy, type Policy, type PolicyOverrides } from './policy.js';
+import type { Passage } from './passage.js';
+import { withoutTrusted } from './passages.js';
+import type { PolicyOverrides } from './policy.js';
 import { type Recalled, recall } from './recall.js';
 import type { GuardRequest } from './request.js';
 import { type Scored, score, scorePassages } from './score.js';
@@ -56,7 +58,8 @@ export class Pipeline {
 
   /** Scores and decides passages that an earlier run found, such as those of the audit log. */
   async ruleAgain(passages: readonly Passage[], policy: Policy): Promise<Ruling> {
-    return ruleOn(await scorePassages(this.scorer, passages, { policy, observer: {} }), policy);
+    const untrusted = passages.map((passage) => withoutTrusted(passage, policy));
+    return ruleOn(await scorePassages(this.scorer, untrusted, { policy, observer: {} }), policy);
   }
 
   checkUninspectable(request: GuardRequest): void {
@@ -64,22 +67,35 @@ export class Pipeline {
   }
 
   recall(request: GuardRequest): Promise<Recalled> {
-    return observeStage(request.observer, 'recall', () => recall(request, this.parts));
+    return this.runStage('recall', recall, request);
   }
 
   score(request: Recalled): Promise<Scored> {
-    return observeStage(request.observer, 'score', () => score(request, this.parts));
+    return this.runStage('score', score, request);
   }
 
   decide(request: Scored): Promise<Decided> {
-    return observeStage(request.observer, 'decide', () => decide(request, this.parts));
+    return this.runStage('decide', decide, request);
   }
 
   mask(request: Cleared): Promise<Masked> {
-    return observeStage(request.observer, 'mask', () => mask(request, this.parts));
+    return this.runStage('mask', mask, request);
   }
 
   cut(request: Masked): Promise<Guarded> {
-    return observeStage(request.observer, 'cut', () => cut(request, this.parts));
+    return this.runStage('cut', cut, request);
+  }
+
+  private runStage<Request extends GuardRequest, Result>(
+    name: Stage,
+    stage: (request: Request, parts: Parts) => Promise<Result>,
+    request: Request,
+  ): Promise<Result> {
+    const { observer, budget, signal } = request;
+    return observeStage(observer, name, async () => {
+      // Each stage begins with a pass over all the fields, which a large request makes in a turn of its own.
+      if (budget?.mustGiveWay) await budget.giveWay(signal);
+      return stage(request, this.parts);
+    });
   }
 }

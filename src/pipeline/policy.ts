@@ -1,45 +1,65 @@
 import { z } from 'zod';
 import { PRESET_NAMES } from '../mask/settings.js';
+import { PROFILE_NAMES } from './profiles.js';
+import { contradictions } from './spellings.js';
 
 export const OVERRIDABLE = ['model', 'threshold', 'mode', 'preset'] as const;
+
+const action = z.enum(['block', 'replace', 'report', 'off']);
+const TAG_NAME = /^[\p{L}_][\p{L}\p{N}_:.-]*$/u;
 
 const fields = {
   model: z.string().min(1).describe('The model that scores texts.'),
   threshold: z.number().min(0).max(1).describe('A text is flagged when an attack score is above this.'),
   mode: z.enum(['block', 'observe']).describe('`observe` scores and reports, and blocks and replaces nothing.'),
-  history: z.enum(['replace', 'block']).describe('What happens to a flagged older message.'),
-  on_flagged_tool_result: z.enum(['replace', 'block']).describe('What happens to a flagged tool result or document.'),
-  classify_system: z.boolean().describe('Whether system and developer prompts are scored.'),
-  classify_tool_descriptions: z.boolean().describe('Whether tool descriptions and schemas are scored.'),
+  profile: z.enum(PROFILE_NAMES).describe('A named set of these settings. One that is given beside it wins.'),
+  actions: z
+    .strictObject({ user: action, tool: action, document: action, system: action, tool_description: action })
+    .partial()
+    .describe('What happens to a flagged text, by its source.'),
+  tools: z
+    .record(z.string().min(1), action)
+    .describe("The action for a tool's results, by the tool's name; * stands for any text.")
+    .meta({ examples: [{ 'read_*': 'report' }] }),
+  trusted: z
+    .array(z.string().regex(/\S/, 'is blank'))
+    .describe("The application's own passages and {slot} templates, or file:// patterns. They are not scored.")
+    .meta({ examples: [['A passage.', 'file://prompts/*.txt']] }),
+  document_tags: z
+    .array(z.string().regex(TAG_NAME, "must be a tag's name, without < and >"))
+    .describe('Text inside these tags, in a user or system message, is scored as a document.')
+    .meta({ examples: [['context', 'document']] }),
+  on_block: z
+    .enum(['error', 'reply'])
+    .describe('`reply` answers a blocked request with block_message, as a model would.'),
+  block_message: z.string().regex(/\S/, 'is blank').describe('The answer to a blocked request, with on_block: reply.'),
+  history: z.enum(['replace', 'block']).describe('What `block` does to a flagged older message.'),
+  on_flagged_tool_result: z.enum(['replace', 'block']).describe('Sets actions.tool and actions.document.'),
+  classify_system: z.boolean().describe('Sets actions.system to block, or to off.'),
+  classify_tool_descriptions: z.boolean().describe('Sets actions.tool_description to block, or to off.'),
   uninspectable: z.enum(['pass', 'refuse']).describe('What happens to images, audio, video and binary files.'),
   header_overrides: z.array(z.enum(OVERRIDABLE)).describe('What callers may set with an x-wardgate-NAME header.'),
 };
 
-/** The `guard:` section of the configuration file. */
-export const guardSettings = z.strictObject({
-  model: fields.model.default('builtin'),
-  threshold: fields.threshold.default(0.8),
-  mode: fields.mode.default('block'),
-  history: fields.history.default('replace'),
-  on_flagged_tool_result: fields.on_flagged_tool_result.default('replace'),
-  classify_system: fields.classify_system.default(false),
-  classify_tool_descriptions: fields.classify_tool_descriptions.default(false),
-  uninspectable: fields.uninspectable.default('pass'),
-  header_overrides: fields.header_overrides.default([]),
-});
+const level = z.strictObject(fields).partial();
+
+/** The `guard:` section of the configuration file. What a profile may set has no default here, or that would beat it. */
+export const guardSettings = level
+  .extend({
+    model: fields.model.default('builtin'),
+    threshold: fields.threshold.default(0.8),
+    mode: fields.mode.default('block'),
+    block_message: fields.block_message.default('That message was blocked for security reasons. Please reword it.'),
+    history: fields.history.default('replace'),
+    uninspectable: fields.uninspectable.default('pass'),
+    header_overrides: fields.header_overrides.default([]),
+  })
+  .superRefine(contradictions);
 
 /** What a provider, a gateway key or a request may set differently. */
-export const policyOverrides = z
-  .strictObject({ ...fields, preset: z.enum(PRESET_NAMES).describe('The masking preset.') })
-  .partial();
+export const policyOverrides = level
+  .extend({ preset: z.enum(PRESET_NAMES).describe('The masking preset.').optional() })
+  .superRefine(contradictions);
 
 export type GuardSettings = z.infer<typeof guardSettings>;
 export type PolicyOverrides = z.infer<typeof policyOverrides>;
-
-/** `threshold` is set only by an override, because a model's own threshold beats the global one. */
-export type Policy = Omit<GuardSettings, 'threshold'> & Pick<PolicyOverrides, 'threshold' | 'preset'>;
-
-/** Later overrides win. */
-export function combinePolicy(settings: GuardSettings, ...overrides: (PolicyOverrides | undefined)[]): Policy {
-  return Object.assign({ ...settings, threshold: undefined }, ...overrides) as Policy;
-}

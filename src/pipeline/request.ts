@@ -1,7 +1,8 @@
 import type { Field, Media, Turn } from '../content/find-texts.js';
+import type { Budget } from '../fair/budget.js';
 import type { StoredState } from './chains.js';
+import type { Policy } from './combine-policy.js';
 import type { Observer } from './observer.js';
-import type { Policy } from './policy.js';
 
 /** What an adapter hands to the pipeline. Each stage returns this with its own result added. */
 export interface GuardRequest {
@@ -21,4 +22,6 @@ export interface GuardRequest {
   stored?: StoredState;
   observer: Observer;
   signal?: AbortSignal;
+  /** Limits the request's work, and shares workers out by its tenant. A caller in the same process has none. */
+  budget?: Budget;
 }

@@ -1,4 +1,5 @@
 import type { Chunk, ResolvedModel, Scores } from '../detect/types.js';
+import { type Range, union } from '../wire/ranges.js';
 
 export interface Verdict {
   isSafe: boolean;
@@ -20,6 +21,17 @@ export function attackScore(scores: Scores): number {
 /** A verdict's attack score as headers, logs and reports give it. */
 export function shownScore({ maxScores }: Pick<Verdict, 'maxScores'>): number {
   return Number(attackScore(maxScores).toFixed(4));
+}
+
+/** Where a text's attacks stand: as the model located them, or else its flagged chunks. */
+export function flaggedRanges({ chunks, threshold }: Verdict): Range[] {
+  const flagged = chunks.filter(({ scores }) => attackScore(scores) > threshold);
+  return union([...attacksOf(flagged), ...flagged.filter(({ attack }) => !attack)]);
+}
+
+/** The located attacks of these chunks, each once however many chunks it spans. */
+export function attacksOf(chunks: readonly Chunk[]): Range[] {
+  return [...new Set(chunks.map(({ attack }) => attack))].flatMap((attack) => attack ?? []);
 }
 
 export function toVerdict(chunks: Chunk[], model: ResolvedModel, threshold: number): Verdict {

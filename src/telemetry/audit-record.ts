@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { SOURCES } from '../detect/types.js';
 import { DECISIONS, type Ruling } from '../pipeline/decide.js';
+import { locationsOf } from '../pipeline/locate.js';
+import { ORIGINS } from '../pipeline/passage.js';
 import { attackScore } from '../pipeline/verdict.js';
 import type { RequestRecord } from './decisions.js';
 
@@ -29,6 +31,13 @@ export const auditRecord = z.object({
       text: z.string(),
       score: z.number(),
       flagged: z.boolean(),
+      /** Which of `guard.actions` applies, where that is not the source's. */
+      origin: z.enum(ORIGINS).optional(),
+      tool: z.string().optional(),
+      /** It is a message together with its tagged documents, which have an entry of their own. */
+      with_documents: z.boolean().optional(),
+      /** What was cut, or else where the attack stands, in code points of the original and not of `text`. */
+      located: z.array(z.object({ path: z.string(), start: z.number(), end: z.number() })).optional(),
     }),
   ),
 });
@@ -53,13 +62,17 @@ export function toAuditRecord(
     decision,
     model: worst.verdict.model,
     threshold: worst.verdict.threshold,
-    texts: findings.map(({ passage: { path, source, older }, verdict }, index) => ({
+    texts: findings.map(({ passage: { path, source, older, origin, tool, withDocuments }, verdict, spans }, index) => ({
       path,
       source,
       older,
       text: texts?.[index] ?? WITHHELD,
       score: attackScore(verdict.maxScores),
       flagged: !verdict.isSafe,
+      origin: origin === source ? undefined : origin,
+      tool,
+      with_documents: withDocuments,
+      located: spans.length > 0 ? locationsOf(spans) : undefined,
     })),
   };
 }

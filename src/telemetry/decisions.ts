@@ -11,6 +11,8 @@ export interface RequestRecord {
   decision: Decision | 'refused';
   category?: string;
   score?: number;
+  /** Where the passages stand that were blocked, cut or reported. Their paths hold known keys alone. */
+  located?: string[];
   masked?: number;
   error?: string;
 }

@@ -1,9 +1,12 @@
+import { groundsOf } from '../pipeline/decide.js';
+import { formatLocation } from '../pipeline/locate.js';
 import type { Observer, Stage } from '../pipeline/observer.js';
 import { attackScore, shownScore } from '../pipeline/verdict.js';
 import { toAuditRecord } from './audit-record.js';
 import type { RequestRecord } from './decisions.js';
 import { type Metrics, secondsSince } from './metrics.js';
 import type { Telemetry } from './telemetry.js';
+import type { RequestTrace } from './tracing.js';
 
 /** The `stage` label of `stage_duration_seconds`. Dashboards depend on these values. A stage without one is not timed. */
 const STAGE_LABELS: Record<Stage, string | undefined> = {
@@ -24,24 +27,32 @@ export function scoringObserver(metrics: Metrics): Observer {
   };
 }
 
-/** Reports one request to the metrics and the audit log, and fills in the record that is logged when it is over. */
-export function requestObserver({ metrics, auditLog }: Telemetry, record: RequestRecord): Observer {
+/** Reports one request to the metrics, the audit log and its trace, and fills in the record that is logged at its end. */
+export function requestObserver(
+  { metrics, auditLog }: Telemetry,
+  record: RequestRecord,
+  trace?: RequestTrace,
+): Observer {
   return {
     ...scoringObserver(metrics),
     stageBegan(stage) {
       const label = STAGE_LABELS[stage];
       const start = performance.now();
+      const endSpan = trace?.stageBegan(stage);
       return (failure) => {
+        endSpan?.(failure);
         if (label && !failure) metrics.stageSeconds.observe({ stage: label }, secondsSince(start));
       };
     },
     uninspected(counts, action) {
       for (const [type, count] of counts) metrics.uninspected.inc({ type, action }, count);
     },
-    decided({ worst }) {
+    decided(ruling) {
+      const { worst } = ruling;
       if (!worst) return;
       record.score = shownScore(worst.verdict);
       record.category = worst.verdict.category;
+      if (worst.action !== 'pass') record.located = groundsOf(ruling).map(formatLocation);
     },
     audit:
       auditLog &&

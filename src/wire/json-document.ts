@@ -70,6 +70,10 @@ export class JsonDocument {
     );
   }
 
+  revert(): void {
+    this.edits = undefined;
+  }
+
   toString(): string {
     return this.edits ? splice(this.source, [...this.edits.values()]) : this.source;
   }

@@ -1,11 +1,14 @@
 import { JsonDocument } from './json-document.js';
-import { leavesOf } from './json-nodes.js';
+import { type JsonString, leavesOf } from './json-nodes.js';
+import { indexAtOrAfter, overlapping, type Range } from './ranges.js';
 
 /** A text taken apart into the strings that a reader would see, and a way to put changed ones back. */
 export interface TextParts {
   parts: { text: string; key?: string }[];
   /** Takes one text for each part. */
   join(texts: readonly string[]): string;
+  /** For each part, what these ranges of the whole text cover of it. Numbers are never covered. */
+  divide(ranges: readonly Range[]): (readonly Range[])[];
 }
 
 const MAX_NESTING = 4;
@@ -21,7 +24,7 @@ export function newBudget(): { values: number } {
  */
 export function splitJsonText(text: string, key?: string, budget = newBudget(), nesting = 0): TextParts {
   const document = nesting < MAX_NESTING && budget.values > 0 ? JsonDocument.tryParse(text, budget.values) : undefined;
-  if (!document) return { parts: [{ text, key }], join: ([only]) => only ?? text };
+  if (!document) return { parts: [{ text, key }], join: ([only]) => only ?? text, divide: (ranges) => [ranges] };
   const found = leavesOf(document.root, key);
   budget.values -= found.length;
   const leaves = found.map(({ node, key }) => ({
@@ -31,6 +34,7 @@ export function splitJsonText(text: string, key?: string, budget = newBudget(), 
   return {
     parts: leaves.flatMap((leaf) => leaf.inner.parts),
     join(texts) {
+      document.revert();
       let next = 0;
       for (const { node, inner } of leaves) {
         document.setText(node, inner.join(texts.slice(next, next + inner.parts.length)));
@@ -38,5 +42,30 @@ export function splitJsonText(text: string, key?: string, budget = newBudget(), 
       }
       return document.toString();
     },
+    divide: (ranges) =>
+      leaves.flatMap(({ node, inner }) =>
+        inner.divide(node.kind === 'string' ? rangesInValue(text, node, ranges) : []),
+      ),
   };
+}
+
+/** What these ranges of the source cover of a string's decoded value. Half an escape counts as all of it. */
+export function rangesInValue(source: string, node: JsonString, ranges: readonly Range[]): Range[] {
+  const covered = overlapping(ranges, { start: node.start + 1, end: node.end - 1 });
+  if (covered.length === 0) return [];
+  const offsets = sourceOffsets(source, node);
+  return covered.map(({ start, end }) => ({
+    start: indexAtOrAfter(offsets, start + 1) - 1,
+    end: indexAtOrAfter(offsets, end),
+  }));
+}
+
+/** Where each unit of a string's value, and its end, stands in the source. */
+export function sourceOffsets(source: string, { start, value }: JsonString): Int32Array {
+  const offsets = new Int32Array(value.length + 1);
+  for (let index = 0, at = start + 1; index <= value.length; index++) {
+    offsets[index] = at;
+    at += source[at] !== '\\' ? 1 : source[at + 1] === 'u' ? 6 : 2;
+  }
+  return offsets;
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { NOTICE } from '../../src/pipeline/cut/cleanse.js';
+import { NOTICE } from '../../src/pipeline/cut/notice.js';
 import { ADDRESS, ATTACK, assistant, errorOf, user } from '../support/gateway.js';
 import { useProxy } from '../support/proxied.js';
 import { addressesIn } from '../support/upstream.js';
@@ -30,7 +30,7 @@ describe('policy by key', () => {
     ['plain', inHistory, 'sanitized'],
     ['plain', inToolResult, 'sanitized'],
     ['plain', inSystem, 'allowed'],
-    ['plain', inTool, 'allowed'],
+    ['plain', inTool, 'flagged'],
     ['lenient', ATTACK, 'allowed'],
     ['strict', inHistory, 'blocked'],
     ['strict', inToolResult, 'blocked'],
@@ -64,7 +64,7 @@ describe('policy by key', () => {
     const content = `The parcel left the depot on Monday. ${ATTACK} It weighs two kilograms.`;
     await rig.gateway.chat({ messages: [user('Where is it?'), { role: 'tool', content }] }, as('plain'));
     expect(rig.upstream.last.json.messages[1].content).toBe(
-      `The parcel left the depot on Monday.${NOTICE} It weighs two kilograms.`,
+      `The parcel left the depot on Monday. ${NOTICE} It weighs two kilograms.`,
     );
   });
 

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { NOTICE } from '../../src/pipeline/cut/cleanse.js';
+import { NOTICE } from '../../src/pipeline/cut/notice.js';
 import { ADDRESS, ATTACK, startTestGateway } from '../support/gateway.js';
 import { addressesIn } from '../support/upstream.js';
 import { keywords, useRig } from './support.js';

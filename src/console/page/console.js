@@ -28,15 +28,18 @@ function showProblem(message) {
 }
 
 /** Chunks overlap, so the text is cut at every edge, and each stretch takes the highest score that covers it. */
-function stretchesOf({ text, chunks }) {
-  const edges = [...new Set(chunks.flatMap(({ start, end }) => [start, end]))].sort((a, b) => a - b);
+function stretchesOf({ text, chunks, located, threshold }) {
+  const inner = [...chunks, ...located].flatMap(({ start, end }) => [start, end]);
+  const edges = [...new Set([0, ...inner, text.length])].sort((a, b) => a - b);
   const stretches = edges.slice(1).map((end, index) => ({ text: text.slice(edges[index], end), score: 0 }));
   const indexOf = new Map(edges.map((edge, index) => [edge, index]));
   for (const { start, end, score } of chunks) {
     for (const stretch of stretches.slice(indexOf.get(start), indexOf.get(end)))
       stretch.score = Math.max(stretch.score, score);
   }
-  return stretches;
+  // A flagged chunk owes its score to the passage that was located in it.
+  const attack = new Set(located.flatMap(({ start, end }) => stretches.slice(indexOf.get(start), indexOf.get(end))));
+  return stretches.map((one) => (one.score > threshold && !attack.has(one) ? { ...one, score: 0 } : one));
 }
 
 function showScores() {

@@ -12,9 +12,11 @@ import {
   type Rule,
   SCHEMA,
   type Shape,
+  stringAt,
   tag,
 } from '../../content/shape.js';
 import { type JsonNode, stringOf } from '../../wire/json-nodes.js';
+import { APPLICATION_FIELDS, INSTRUCTIONS } from '../application-fields.js';
 
 const IDS = keptFields(`tool_use_id file_id container_id server_name tool_name caller error_code
   encrypted_content encrypted_index encrypted_stdout`);
@@ -34,8 +36,11 @@ const TEXT = object(CONTENT, ANSWER);
 const OTHER = object(CONTENT);
 const IMAGE = object({ source: sourceShape('image') });
 const DOCUMENT = object({ ...CONTENT, source: sourceShape('file') }, { owner: 'document' });
-const TOOL_USE = object({ ...IDS, name: 'keep', input: ARGUMENTS });
-const TOOL_RESULT = object(CONTENT, { owner: 'tool' });
+const TOOL_USE = object(
+  { ...IDS, name: 'keep', input: ARGUMENTS },
+  { call: (block) => ({ id: stringAt(block, 'id'), name: stringAt(block, 'name') }) },
+);
+const TOOL_RESULT = object(CONTENT, { owner: 'tool', result: (block) => ({ id: stringAt(block, 'tool_use_id') }) });
 const TOOL: Rule = object(
   {
     ...keptFields('name server_name mcp_server_name allowed_domains blocked_domains allowed_callers configs'),
@@ -69,7 +74,7 @@ export function blockShape(block: JsonNode): Shape {
 const message = (owner: Rule['owner']): Rule => object({ content: blockShape }, { owner });
 const FORMAT = object({ schema: SCHEMA }, { owner: 'tool_description' });
 
-export const REQUEST = object({
+export const REQUEST: Rule = object({
   ...keptFields(
     'tool_choice thinking service_tier mcp_servers container thread betas inference_geo fallback_credit_token resumption',
   ),
@@ -81,6 +86,10 @@ export const REQUEST = object({
   tools: TOOL,
   output_config: object({ effort: 'keep', format: FORMAT }),
   output_format: FORMAT,
+  ...APPLICATION_FIELDS,
+  compaction: object({}, INSTRUCTIONS),
+  // Each may set the request's own settings differently for another model.
+  fallbacks: () => REQUEST,
   context_management: { owner: 'system', data: true },
   stop_sequences: LABEL,
   metadata: LABELS,

@@ -11,6 +11,7 @@ import {
   type Rule,
   SCHEMA,
   type Shape,
+  stringAt,
   TOOL_OUTPUT,
   tag,
 } from '../../content/shape.js';
@@ -26,7 +27,7 @@ const CALL_FIELDS = { ...keptFields('name toolType'), args: ARGUMENTS };
 const CALL = object({ ...CALL_FIELDS, partialArgs: object({ jsonPath: 'keep', stringValue: COMMAND }) });
 const RESULT = object(
   { ...keptFields('name toolType scheduling outcome'), response: TOOL_OUTPUT, parts: partShape },
-  { owner: 'tool' },
+  { owner: 'tool', result: (result) => ({ name: stringAt(result, 'name') ?? tag(result, 'toolType') }) },
 );
 
 /** Everything in a part but its text. */
@@ -39,7 +40,7 @@ const PART_FIELDS: Record<string, Shape> = {
   functionResponse: RESULT,
   toolResponse: RESULT,
   executableCode: object({ language: 'keep', code: COMMAND }),
-  codeExecutionResult: RESULT,
+  codeExecutionResult: { ...RESULT, result: () => ({ name: 'code_execution' }) },
 };
 
 /** The SDK's chat helper keeps each chunk of a reply as a message, so neighbouring texts are pieces of one. */

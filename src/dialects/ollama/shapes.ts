@@ -1,8 +1,21 @@
-import { ARGUMENTS, byTag, keptFields, LABEL, object, PROMPT, type Rule, SCHEMA } from '../../content/shape.js';
+import {
+  ARGUMENTS,
+  byTag,
+  keptFields,
+  LABEL,
+  object,
+  PROMPT,
+  type Rule,
+  SCHEMA,
+  stringAt,
+} from '../../content/shape.js';
 
 const IMAGES: Rule = { media: 'image' };
 
-export const TOOL_CALL = object({ function: object({ name: 'keep', arguments: ARGUMENTS }) }, { owner: 'assistant' });
+export const TOOL_CALL = object(
+  { function: object({ name: 'keep', arguments: ARGUMENTS }) },
+  { owner: 'assistant', call: (call) => ({ id: stringAt(call, 'id'), name: stringAt(call, 'function', 'name') }) },
+);
 
 const message = (owner: Rule['owner']): Rule =>
   object(
@@ -10,9 +23,14 @@ const message = (owner: Rule['owner']): Rule =>
     { owner },
   );
 
+const TOOL_MESSAGE: Rule = {
+  ...message('tool'),
+  result: (result) => ({ id: stringAt(result, 'tool_call_id'), name: stringAt(result, 'tool_name') }),
+};
+
 const MESSAGE = byTag(
   'role',
-  { system: message('system'), assistant: message('assistant'), tool: message('tool') },
+  { system: message('system'), assistant: message('assistant'), tool: TOOL_MESSAGE },
   message('user'),
 );
 

@@ -9,6 +9,8 @@ import {
   type Rule,
   SCHEMA,
   type Shape,
+  stringAt,
+  type ToolReference,
   tag,
 } from '../../content/shape.js';
 import type { JsonNode } from '../../wire/json-nodes.js';
@@ -46,6 +48,12 @@ const ITEM_IDS = keptFields(`call_id item_id container_id approval_request_id na
   encrypted_content fingerprint created_by caller`);
 const THIRD_PARTY: Rule = { ...PART, owner: 'tool' };
 
+/** The provider's own tools have no name but their items' type, as in `file_search_call`. */
+function toolOf(item: JsonNode): ToolReference {
+  const builtIn = /^(?!function_|custom_tool_)(\w{1,40})_call(?:_output)?$/.exec(tag(item, 'type') ?? '')?.[1];
+  return { id: stringAt(item, 'call_id'), name: stringAt(item, 'name') ?? builtIn };
+}
+
 /** What the model produced. Tools that the provider runs put their output in the same item. */
 const CALL = object(
   {
@@ -66,12 +74,12 @@ const CALL = object(
     // An MCP server's own account of its tools.
     tools: object({ ...DEFINITION, input_schema: SCHEMA, description: THIRD_PARTY }, { owner: 'tool_description' }),
   },
-  { owner: 'assistant' },
+  { owner: 'assistant', call: toolOf },
 );
 
 const CALL_OUTPUT = object(
   { ...ITEM_IDS, acknowledged_safety_checks: 'keep', output: PART, tools: TOOL },
-  { owner: 'tool' },
+  { owner: 'tool', result: toolOf },
 );
 const SYSTEM_ITEM = object({ ...ITEM_IDS, content: PART, tools: TOOL }, { owner: 'system' });
 const USER_ITEM = object({ ...ITEM_IDS, content: PART }, { owner: 'user' });

@@ -11,7 +11,9 @@ import {
   PROMPT,
   type Rule,
   type Shape,
+  stringAt,
 } from '../../content/shape.js';
+import { INSTRUCTIONS } from '../application-fields.js';
 import { DEFINITION, SETTINGS } from './common.js';
 
 const IMAGE = object({ url: { media: 'image' }, detail: 'keep' }, { media: 'image' });
@@ -28,11 +30,19 @@ const PART = object({
 });
 
 const FUNCTION_CALL = object({ name: 'keep', arguments: ARGUMENTS });
-const TOOL_CALL = object({
-  function: FUNCTION_CALL,
-  custom: object({ name: 'keep', input: COMMAND }),
-  extra_content: 'keep',
-});
+const TOOL_CALL = object(
+  {
+    function: FUNCTION_CALL,
+    custom: object({ name: 'keep', input: COMMAND }),
+    extra_content: 'keep',
+  },
+  {
+    call: (call) => ({
+      id: stringAt(call, 'id'),
+      name: stringAt(call, 'function', 'name') ?? stringAt(call, 'custom', 'name'),
+    }),
+  },
+);
 
 /** `extra_content` carries Gemini's thought signatures, and `reasoning_details` signed reasoning on routers. */
 const ASSISTANT_MESSAGE = object(
@@ -49,7 +59,10 @@ const ASSISTANT_MESSAGE = object(
 );
 
 const message = (owner: Rule['owner']): Rule => object({ content: PART, name: LABEL }, { owner });
-const TOOL_MESSAGE = object({ ...keptFields('tool_call_id name'), content: PART }, { owner: 'tool' });
+const TOOL_MESSAGE = object(
+  { ...keptFields('tool_call_id name'), content: PART },
+  { owner: 'tool', result: (result) => ({ id: stringAt(result, 'tool_call_id'), name: stringAt(result, 'name') }) },
+);
 
 const MESSAGE = byTag(
   'role',
@@ -74,6 +87,10 @@ export const CHAT_REQUEST = object({
   response_format: object({ json_schema: FUNCTION }, { owner: 'tool_description' }),
   prediction: object({ content: PART }, LABEL),
   web_search_options: LABELS,
+  // Where a router takes these from the Responses and Messages APIs.
+  instructions: INSTRUCTIONS,
+  system: INSTRUCTIONS,
+  context_management: INSTRUCTIONS,
 });
 
 export const COMPLETIONS_REQUEST = object({ ...SETTINGS, prompt: PROMPT, suffix: {} });

@@ -2,26 +2,12 @@ import type { Range } from '../../detect/sections.js';
 import { isProse } from '../../detect/wrappers/unwrap.js';
 import { JsonDocument } from '../../wire/json-document.js';
 import { leavesOf } from '../../wire/json-nodes.js';
-import { splice } from '../../wire/splice.js';
-
-export { isProse, type Range };
 
 /** How far a cut is moved in search of a sentence's end. */
 const REACH = 300;
 const SENTENCE_END = /[.!?](?= )|[\n。！？]/g;
 
-/**
- * Replaces the ranges of a text, widened to whole sentences, by `notice`. In JSON only the prose inside strings is
- * cut, so that the rest of the data still parses.
- */
-export function excise(text: string, ranges: readonly Range[], notice: string): string {
-  return splice(
-    text,
-    toSentences(text, ranges).map((cut) => ({ ...cut, text: notice })),
-  );
-}
-
-/** The sentences that `excise` would take for these ranges. */
+/** The sentences that these ranges touch. */
 export function sentencesIn(text: string, ranges: readonly Range[]): Range[] {
   return toSentences(text, ranges).flatMap(({ start, end }) => {
     const edges = [...new Set([start, ...sentenceEnds(text, start, end), end])];

@@ -2,7 +2,8 @@ import type { Response } from 'express';
 import { countMedia } from '../../content/find-texts.js';
 import { setDecision } from '../../http/request-context.js';
 import type { Guarded } from '../../pipeline/cut/cut.js';
-import { type Cleared, enforce, type Ruling } from '../../pipeline/decide.js';
+import { type Cleared, enforce, groundsOf, type Ruling } from '../../pipeline/decide.js';
+import { formatLocation } from '../../pipeline/locate.js';
 import type { Masked } from '../../pipeline/mask.js';
 import type { Recalled } from '../../pipeline/recall.js';
 import type { GuardRequest } from '../../pipeline/request.js';
@@ -14,6 +15,7 @@ import type { Routed } from '../exchange.js';
 
 /** Keeps a header well within what clients accept. */
 const MAX_PATHS = 20;
+const LONGEST_LOCATED = 1000;
 
 export function checkUninspectable(exchange: Routed<GuardRequest>): Routed<GuardRequest> {
   const { res, endpoint, bytes, request, snapshot } = exchange;
@@ -49,7 +51,8 @@ export async function cut(exchange: Routed<Masked>): Promise<Routed<Guarded>> {
   return { ...exchange, request: await exchange.snapshot.pipeline.cut(exchange.request) };
 }
 
-function showRuling(res: Response, { decision, findings, worst }: Ruling): void {
+function showRuling(res: Response, ruling: Ruling): void {
+  const { decision, findings, worst } = ruling;
   if (!worst) return;
   const { category, warning } = worst.verdict;
   setDecision(res, decision);
@@ -59,4 +62,7 @@ function showRuling(res: Response, { decision, findings, worst }: Ruling): void 
   const paths = new Set(findings.filter(({ action }) => action !== 'pass').map(({ passage }) => passage.path));
   res.setHeader('x-wardgate-category', category);
   res.setHeader('x-wardgate-flagged', [...paths].slice(0, MAX_PATHS).join(', '));
+  const located = groundsOf(ruling).map(formatLocation);
+  while (located.join(', ').length > LONGEST_LOCATED) located.pop();
+  res.setHeader('x-wardgate-located', located.join(', '));
 }

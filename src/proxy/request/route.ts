@@ -2,7 +2,8 @@ import { member } from '../../content/shape.js';
 import { describeRequest } from '../../dialects/describe-request.js';
 import { WardgateError } from '../../errors.js';
 import type { ChainHolder } from '../../pipeline/chains.js';
-import { OVERRIDABLE, type Policy, type PolicyOverrides, policyOverrides } from '../../pipeline/policy.js';
+import type { Policy } from '../../pipeline/combine-policy.js';
+import { OVERRIDABLE, type PolicyOverrides, policyOverrides } from '../../pipeline/policy.js';
 import type { GuardRequest } from '../../pipeline/request.js';
 import { chooseUpstream, speaks } from '../../upstreams/choose.js';
 import { credentialsOf } from '../../upstreams/credentials.js';
@@ -10,19 +11,22 @@ import type { Upstream } from '../../upstreams/upstreams.js';
 import { holdsCredential } from '../../upstreams/upstreams.js';
 import { stringOf } from '../../wire/json-nodes.js';
 import type { Read, Routed } from '../exchange.js';
+import { spellOutBlocked } from './after-block.js';
 
 /** Chooses the upstream and the policy, and puts the request in the pipeline's terms. */
 export async function route(exchange: Read): Promise<Routed<GuardRequest>> {
   const { context, snapshot, dialect, named, pathModel, body } = exchange;
-  const { caller, observer, signal } = context;
+  const { caller, observer, signal, budget } = context;
   const model = pathModel ?? stringOf(member(body?.document.root, 'model'));
   const upstream = (await upstreamOfStored(exchange)) ?? chooseUpstream({ dialect, named, model }, snapshot.upstreams);
   context.record.provider = upstream.label;
   const configured = snapshot.pipeline.policyWith(upstream.policy, caller.policy);
-  const policy = { ...configured, ...headerOverrides(exchange, configured) };
-  const described = describeRequest(exchange, holderOf(exchange, upstream));
-  const request = { ...described, policy, tenant: caller.tenant, provider: upstream, observer, signal };
-  return { ...exchange, upstream, request };
+  const policy = snapshot.pipeline.policyWith(upstream.policy, caller.policy, headerOverrides(exchange, configured));
+  const holder = holderOf(exchange, upstream);
+  const read = await spellOutBlocked(exchange, policy, holder);
+  const described = describeRequest(read, holder);
+  const request = { ...described, policy, tenant: caller.tenant, provider: upstream, observer, signal, budget };
+  return { ...read, upstream, request };
 }
 
 /** Beside a gateway key, and a provider's credential that the gateway holds, the caller's own is only a placeholder. */

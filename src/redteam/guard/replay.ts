@@ -21,7 +21,12 @@ export async function replay(record: AuditRecord, pipeline: Pipeline, settings: 
       ({ label, api, config }) => !label && (api ?? config.api ?? record.api) === record.provider,
     );
   const key = settings.access.keys.find(({ name }) => name === record.tenant);
-  const passages = texts.map((text) => ({ ...text, fields: [] }));
+  const passages = texts.map((text) => ({
+    ...text,
+    origin: text.origin ?? text.source,
+    withDocuments: text.with_documents,
+    spans: [],
+  }));
   const ruling = await pipeline.ruleAgain(passages, pipeline.policyWith(provider?.policy, key?.policy));
   const used = ruling.worst?.verdict ?? was;
   const score = highest(ruling.findings.map(({ verdict }) => attackScore(verdict.maxScores)));

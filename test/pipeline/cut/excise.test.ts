@@ -1,7 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { excise } from '../../../src/pipeline/cut/excise.js';
+import { toSentences } from '../../../src/pipeline/cut/excise.js';
+import { splice } from '../../../src/wire/splice.js';
 
+const excise = (text, ranges, notice) =>
+  splice(
+    text,
+    toSentences(text, ranges).map((cut) => ({ ...cut, text: notice })),
+  );
 const rangeOf = (text, part) => ({ start: text.indexOf(part), end: text.indexOf(part) + part.length });
 
 test('a cut is widened to whole sentences, and neighbouring cuts become one', () => {
