@@ -72,8 +72,11 @@ export interface Endpoint {
   stores?(request: JsonNode): boolean;
   /** Token counts in a whole reply or an event. */
   usage?(reply: JsonNode): { input?: number; output?: number };
-  /** A reply that says `text`, for the built-in upstream. */
-  echo?(text: string, request: JsonNode, url: URL): EchoReply;
+  /** Writes a reply of the gateway's own: the echo upstream's, or the answer to a blocked request. */
+  writeAnswer?(answer: OwnAnswer, request: JsonNode, url: URL): OwnReply;
+  /** Whether a block must be an error, because the conversation could not go on from an answer of ours. */
+  blockNeedsError?(request: JsonNode): boolean;
+  afterBlock?: AfterBlock;
 }
 
 export interface StreamEvent {
@@ -81,8 +84,27 @@ export interface StreamEvent {
   data: unknown;
 }
 
-export type EchoReply =
-  { body: object } | { events: StreamEvent[]; framing: 'sse' | 'ndjson' | 'array'; last?: string };
+export interface OwnAnswer {
+  /** The API's prefixes go before it. */
+  id: string;
+  /** The text, as the deltas of a stream. */
+  pieces: readonly string[];
+}
+
+/** How the id of an answer to a blocked request begins. */
+export const BLOCK_ID_MARK = 'wardgate';
+
+/** For an API whose requests name earlier replies by id. The provider knows nothing of our `answer` to a block. */
+export interface AfterBlock {
+  /** What to keep of a blocked request, for a later one that goes on from it. */
+  keep(request: JsonDocument, answer: string): string;
+  /** The id of our answer that a request goes on from. */
+  continuedId(request: JsonNode): string | undefined;
+  /** Puts the messages that our ids stand for in their place. */
+  rewrite(request: JsonDocument, answer: string, kept: string | undefined): void;
+}
+
+export type OwnReply = { body: object } | { events: StreamEvent[]; framing: 'sse' | 'ndjson' | 'array'; last?: string };
 
 export interface StreamDialect {
   reader(reply: ReplyGuard): StreamReader;

@@ -1,6 +1,7 @@
 import { WardgateError } from '../errors.js';
 import type { Conversation, Mapping } from '../mask/types.js';
 import type { Vault } from '../vault/types.js';
+import type { Original } from './write-back/originals.js';
 
 const YEAR = 365 * 24 * 60 * 60;
 
@@ -44,11 +45,28 @@ export class Chains {
     if (records) return records.flatMap((record) => JSON.parse(record) as Mapping[]);
     // A conversation without a mark was made elsewhere, and holds none of our stand-ins.
     if (kind !== 'reply' && !marked) return [];
-    throw new WardgateError(
-      'conversation_not_found',
-      'The stored response or conversation cannot be restored: it has expired here (vault.chain_ttl), was made with ' +
-        'another credential, or did not pass through this gateway. Start anew, or send the history in the request.',
-    );
+    throw notFound();
+  }
+
+  async loadCuts(holder: ChainHolder, { id }: Reference): Promise<Original[]> {
+    const records = await this.vault.read(keyOf(holder, id, 'chain-cuts'), this.ttl);
+    return records?.flatMap((record) => JSON.parse(record) as Original[]) ?? [];
+  }
+
+  async saveCuts(holder: ChainHolder, { id }: Reference, cuts: readonly Original[]): Promise<void> {
+    if (cuts.length > 0)
+      await this.vault.append(keyOf(holder, id, 'chain-cuts'), JSON.stringify(cuts), { ttl: this.ttl });
+  }
+
+  /** The provider never saw a blocked request, so we keep it under the id of our answer. */
+  async saveBlocked(holder: ChainHolder, id: string, request: string): Promise<void> {
+    await this.vault.append(keyOf(holder, id, 'blocked'), request, { ttl: this.ttl });
+  }
+
+  async loadBlocked(holder: ChainHolder, id: string): Promise<string> {
+    const [request] = (await this.vault.read(keyOf(holder, id, 'blocked'), this.ttl)) ?? [];
+    if (request === undefined) throw notFound();
+    return request;
   }
 
   async has(holder: ChainHolder, { id }: Reference): Promise<boolean> {
@@ -74,11 +92,18 @@ export class Chain {
     private readonly chains: Chains,
     private readonly stored: StoredState,
     readonly known: readonly Mapping[],
+    /** What was cut from the stored texts. */
+    readonly cuts: readonly Original[],
   ) {}
 
   static async open(chains: Chains, stored: StoredState): Promise<Chain> {
-    const loaded = await Promise.all(stored.references.map((reference) => chains.load(stored.holder, reference)));
-    return new Chain(chains, stored, loaded.flat());
+    const { holder, references } = stored;
+    const [loaded, cuts] = await Promise.all([
+      Promise.all(references.map((reference) => chains.load(holder, reference))),
+      Promise.all(references.map((reference) => chains.loadCuts(holder, reference))),
+    ]);
+    const distinctCuts = new Map(cuts.flat().map((cut) => [JSON.stringify(cut), cut]));
+    return new Chain(chains, stored, loaded.flat(), [...distinctCuts.values()]);
   }
 
   /** Adds the request's stand-ins to the stored conversations that it goes on with. */
@@ -89,16 +114,21 @@ export class Chain {
     }
   }
 
-  async accepted(): Promise<void> {
+  /** `cuts` are the request's own. */
+  async accepted(cuts: readonly Original[]): Promise<void> {
     const { holder, references } = this.stored;
+    for (const reference of references.filter(({ kind }) => kind === 'conversation')) {
+      await this.chains.saveCuts(holder, reference, cuts);
+    }
     await Promise.all(references.map((reference) => this.chains.mark(holder, reference)));
   }
 
-  /** Keeps all the stand-ins under an id that the provider gave its reply. */
-  async link(reference: Reference, conversation: Conversation): Promise<void> {
+  /** Keeps all the stand-ins and cuts under an id that the provider gave its reply. */
+  async link(reference: Reference, conversation: Conversation, cuts: readonly Original[]): Promise<void> {
     const { holder, references, keepsReply } = this.stored;
     if (!(keepsReply || reference.kind === 'summary') || references.some(({ id }) => id === reference.id)) return;
     await this.chains.save(holder, reference, distinct([...this.known, ...conversation.added()]));
+    await this.chains.saveCuts(holder, reference, cuts);
     await this.chains.mark(holder, reference);
   }
 }
@@ -108,8 +138,16 @@ function distinct(mappings: readonly Mapping[]): Mapping[] {
   return [...new Map(mappings.map((mapping) => [`${mapping.type}\n${mapping.standIn}`, mapping])).values()];
 }
 
-function keyOf({ provider, credential }: ChainHolder, id: string): string {
-  return `chain:1:${JSON.stringify([provider, credential, id])}`;
+function notFound(): WardgateError {
+  return new WardgateError(
+    'conversation_not_found',
+    'The stored response or conversation cannot be restored: it has expired here (vault.chain_ttl), was made with ' +
+      'another credential, or did not pass through this gateway. Start anew, or send the history in the request.',
+  );
+}
+
+function keyOf({ provider, credential }: ChainHolder, id: string, kind = 'chain'): string {
+  return `${kind}:1:${JSON.stringify([provider, credential, id])}`;
 }
 
 /** Outlives a conversation's stand-ins, so that an expired one is told from one that we never saw. */

@@ -1,6 +1,8 @@
+import pMap from 'p-map';
 import type { Field, Turn } from '../content/find-texts.js';
 import { JsonDocument } from '../wire/json-document.js';
 import type { Parts } from './parts.js';
+import { findRefusals, type Refusals } from './refused-turns.js';
 import type { RelayedText } from './relayed-texts.js';
 import type { GuardRequest } from './request.js';
 
@@ -9,14 +11,20 @@ export interface Recalled extends GuardRequest {
   relayed: ReadonlyMap<Field, RelayedText>;
   /** Stand-ins in one scope are interchangeable. A reply sent on to another provider or preset is masked anew. */
   relayScope: string;
+  refusals: Refusals;
 }
 
+const LOOKUPS_AT_ONCE = 128;
+
 /** Finds the texts of assistant turns that we relayed ourselves. */
-export async function recall(request: GuardRequest, { relayedTexts, settings }: Parts): Promise<Recalled> {
+export async function recall(request: GuardRequest, parts: Parts): Promise<Recalled> {
+  const { relayedTexts, settings } = parts;
   const { tenant, provider, policy, turns } = request;
   const relayScope = JSON.stringify([tenant, provider.label, settings.masking.enabled && (policy.preset ?? '')]);
   const relayed = new Map<Field, RelayedText>();
-  if (!request.expectedReply) return { ...request, relayed, relayScope };
+  const refusals = await findRefusals(request, parts);
+  for (const [field, text] of refusals.withheld) relayed.set(field, { text, uses: [] });
+  if (!request.expectedReply) return { ...request, relayed, relayScope, refusals };
 
   const fields = request.fields.filter(({ turn, owner }) => turn?.fromAssistant && owner !== 'label');
   for (const field of provider.checksSignatures ? fields : []) {
@@ -28,14 +36,17 @@ export async function recall(request: GuardRequest, { relayedTexts, settings }: 
   );
   // The reply will need the vault, and by then the provider has been paid.
   if (runs.length === 0) await relayedTexts.checkReachable();
-  await Promise.all(
-    runs.map(async (run) => {
+  await pMap(
+    runs,
+    async (run) => {
+      if (request.budget?.mustGiveWay) await request.budget.giveWay(request.signal);
       const found = await relayedTexts.recall(relayScope, run.map(({ text }) => text).join(''));
       if (!found || (run[0]?.json && !JsonDocument.tryParse(found.text))) return;
       for (const [field, piece] of splitAcross(run, found)) relayed.set(field, piece);
-    }),
+    },
+    { concurrency: LOOKUPS_AT_ONCE },
   );
-  return { ...request, relayed, relayScope };
+  return { ...request, relayed, relayScope, refusals };
 }
 
 function runsOf(fields: readonly Field[], turns: readonly Turn[]): Field[][] {

@@ -1,14 +1,18 @@
 import { type Field, findTexts } from '../content/find-texts.js';
 import type { Kind, Shape } from '../content/shape.js';
-import type { Conversation, Mapping, RestoreOptions, Restorer } from '../mask/types.js';
+import type { Conversation, Mapping, RestoreOptions, Restorer, RestoreStream } from '../mask/types.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import type { JsonNode } from '../wire/json-nodes.js';
 import { splitJsonText } from '../wire/json-text.js';
 import type { Chain, Reference } from './chains.js';
 import type { RelayedTexts } from './relayed-texts.js';
+import type { Original } from './write-back/originals.js';
+import { WriteBack } from './write-back/write-back.js';
 
 /** A longer streamed text is not remembered, so that an endless stream takes no more memory. */
 const MAX_REMEMBERED = 1_000_000;
+/** Each notice in a reply is compared with every cut, so only this many are kept. */
+const MAX_CUTS = 256;
 
 /** A text that arrives in pieces. */
 export interface OpenText {
@@ -24,46 +28,62 @@ export interface ReplyGuardOptions {
   /** The answer is JSON, so restored values need escaping. */
   wantsJson: boolean;
   chain: Chain | undefined;
+  /** What was cut from the texts that the provider holds. */
+  storedCuts: readonly Original[];
   relayedTexts: RelayedTexts;
   relayScope: string;
 }
 
 /**
  * Restores the texts of one reply, whole or as it streams, and has the vault keep what later requests will need of it.
- * It lives as long as the reply, so it must not hold the request's texts.
+ * It lives as long as the reply, so it must not hold the request's texts, beyond what was cut from them.
  */
 export class ReplyGuard {
   private readonly linked = new Set<string>();
   private saving: Promise<unknown> | undefined;
   private builtRestorer: Restorer | undefined;
 
-  constructor(private readonly options: ReplyGuardOptions) {}
+  /** The request's own cuts, and those with the stored ones after them. */
+  private ownCuts: readonly Original[] = [];
+  private cuts: readonly Original[];
+
+  constructor(private readonly options: ReplyGuardOptions) {
+    this.cuts = options.storedCuts.slice(0, MAX_CUTS);
+  }
+
+  /** Takes the cuts of one text. Those of a later text go first, since a file that was read twice may have changed. */
+  noteCuts(cuts: readonly Original[]): void {
+    this.ownCuts = [...cuts, ...this.ownCuts].slice(0, MAX_CUTS);
+    this.cuts = [...cuts, ...this.cuts].slice(0, MAX_CUTS);
+  }
 
   /** Call it first, once the provider has accepted the request. */
   async accepted(): Promise<void> {
-    await this.options.chain?.accepted();
+    await this.options.chain?.accepted(this.ownCuts);
   }
 
   /** Restores a text of a reply whose shape is not known. It is not remembered. */
   restoreText(text: string): string {
-    return this.restorer.restore(text).text;
+    return this.withCutsBack(this.restorer.restore(text).text, 'text');
   }
 
   /** Restores every complete text below `node`. */
   restore(document: JsonDocument, node: JsonNode | undefined, shape: Shape): void {
     if (!node) return;
     for (const field of findTexts(document, node, shape, 'label').fields) {
-      const { text, fields } = this.restoreField(field);
+      const { text: unmasked, fields } = this.restoreField(field);
+      const text = this.withCutsBack(unmasked, field.json ? 'arguments' : field.kind);
       field.write(text);
       const comesBack = field.owner === 'assistant' || field.owner === 'tool' || field.owner === 'document';
       if (comesBack) this.remember(text, field.text, fields);
     }
   }
 
-  /** Starts a text that arrives in pieces. */
-  open(kind: Kind): OpenText {
+  /** Starts a text that arrives in pieces. `key` names it, where it is one argument of a call. */
+  open(kind: Kind, key?: string): OpenText {
     const options = this.optionsFor(kind);
     const stream = kind === 'signed' || this.restorer.empty ? undefined : this.restorer.stream(options);
+    const writeBack = this.writeBack(kind, key);
     let written = '';
     return {
       get written() {
@@ -71,24 +91,27 @@ export class ReplyGuard {
       },
       push(delta) {
         if (written.length <= MAX_REMEMBERED) written += delta;
-        return stream ? stream.push(delta) : delta;
+        const unmasked = stream ? stream.push(delta) : delta;
+        return writeBack ? writeBack.push(unmasked) : unmasked;
       },
       close: () => {
         if (written !== '' && written.length <= MAX_REMEMBERED) {
           const { text, fields } = stream ? this.restorer.restore(written, options) : { text: written, fields: [] };
-          this.remember(text, written, fields);
+          this.remember(this.withCutsBack(text, kind, key), written, fields);
         }
-        return stream?.flush() ?? '';
+        const held = stream?.flush() ?? '';
+        return writeBack ? writeBack.push(held) + writeBack.flush() : held;
       },
     };
   }
 
   /** How much of the restored answer `text` stands for its first `length` units. */
   offset(text: string, length: number, unit: 'character' | 'byte'): number {
-    if (this.restorer.empty) return length;
+    if (this.restorer.empty && this.cuts.length === 0) return length;
     const measure = unit === 'byte' ? Buffer.byteLength : (part: string): number => [...part].length;
     const head = unit === 'byte' ? Buffer.from(text).toString('utf8', 0, length) : [...text].slice(0, length).join('');
-    return length + measure(this.restorer.restore(head, this.optionsFor('answer')).text) - measure(head);
+    const restored = this.withCutsBack(this.restorer.restore(head, this.optionsFor('answer')).text, 'answer');
+    return length + measure(restored) - measure(head);
   }
 
   /** Notes an id under which the provider keeps this reply. */
@@ -96,7 +119,7 @@ export class ReplyGuard {
     const { chain, conversation } = this.options;
     if (!chain || this.linked.has(reference.id)) return;
     this.linked.add(reference.id);
-    this.waitFor(chain.link(reference, conversation));
+    this.waitFor(chain.link(reference, conversation, this.cuts));
   }
 
   /** What must be in the vault before the client sees the text restored so far, as its next request may go to another replica. */
@@ -123,6 +146,17 @@ export class ReplyGuard {
       text: join(restored.map((part) => part.text)),
       fields: [...new Set(restored.flatMap((part) => part.fields))],
     };
+  }
+
+  private writeBack(kind: Kind, key?: string): RestoreStream | undefined {
+    if (this.cuts.length === 0 || kind === 'signed') return undefined;
+    const use = kind === 'command' ? 'command' : kind === 'arguments' ? 'argument' : 'answer';
+    return new WriteBack(this.cuts, { json: this.optionsFor(kind).json ?? false, use, key });
+  }
+
+  private withCutsBack(text: string, kind: Kind, key?: string): string {
+    const writeBack = this.writeBack(kind, key);
+    return writeBack ? writeBack.push(text) + writeBack.flush() : text;
   }
 
   private optionsFor(kind: Kind): RestoreOptions {

@@ -1,20 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { findTexts } from '../content/find-texts.js';
 import { ECHO_FIELD } from '../content/shape.js';
-import type { EchoReply } from '../dialects/dialect.js';
+import type { OwnReply } from '../dialects/dialect.js';
 import { findEndpoint } from '../dialects/registry.js';
 import { toWardgateError, WardgateError } from '../errors.js';
-import { JsonArrayFraming } from '../wire/json-array.js';
 import { JsonDocument } from '../wire/json-document.js';
-import { NdjsonFraming } from '../wire/ndjson.js';
-import { SseFraming } from '../wire/sse.js';
-
-const FRAMINGS = {
-  sse: { type: 'text/event-stream', Framing: SseFraming },
-  ndjson: { type: 'application/x-ndjson', Framing: NdjsonFraming },
-  array: { type: 'application/json', Framing: JsonArrayFraming },
-};
+import { sendOwnReply } from './reply/send-own-reply.js';
 
 const MODELS = { object: 'list', data: [{ id: 'echo', object: 'model', created: 0, owned_by: 'wardgate' }] };
 
@@ -24,21 +17,21 @@ const MODELS = { object: 'list', data: [{ id: 'echo', object: 'model', created: 
  */
 export function answerWithEcho(req: IncomingMessage, res: ServerResponse): void {
   answer(req).then(
-    (reply) => send(res, reply),
+    (reply) => sendOwnReply(res, reply),
     (cause: unknown) => {
       const { status, code, message } = toWardgateError(cause);
       res.statusCode = status;
-      send(res, { body: { error: { code, message } } });
+      sendOwnReply(res, { body: { error: { code, message } } });
     },
   );
 }
 
-async function answer(req: IncomingMessage): Promise<EchoReply> {
+async function answer(req: IncomingMessage): Promise<OwnReply> {
   const url = new URL(req.url ?? '/', 'http://echo');
   const body = await readText(req);
   if (url.pathname === '/v1/models') return { body: MODELS };
   const endpoint = findEndpoint(req.method, url.pathname)?.endpoint;
-  if (!endpoint?.echo || !endpoint.request) {
+  if (!endpoint?.writeAnswer || !endpoint.request) {
     throw new WardgateError(
       'not_found',
       'The echo upstream answers only chat requests. Use --upstream URL for a real one.',
@@ -50,18 +43,11 @@ async function answer(req: IncomingMessage): Promise<EchoReply> {
     .filter(({ owner }) => owner !== 'label' && owner !== 'tool_description')
     .map(({ text }) => text)
     .join('\n');
-  const reply = endpoint.echo(received, document.root, url);
+  const reply = endpoint.writeAnswer({ id: randomUUID(), pieces: tokensOf(received) }, document.root, url);
   return 'body' in reply ? { body: { ...reply.body, [ECHO_FIELD]: received } } : reply;
 }
 
-function send(res: ServerResponse, reply: EchoReply): void {
-  if ('body' in reply) {
-    res.setHeader('content-type', 'application/json').end(`${JSON.stringify(reply.body, null, 2)}\n`);
-    return;
-  }
-  const { type, Framing } = FRAMINGS[reply.framing];
-  const framing = new Framing();
-  const frames = reply.events.map(({ data, name }) => framing.encode(JSON.stringify(data), name));
-  if (reply.last) frames.push(framing.encode(reply.last));
-  res.setHeader('content-type', type).end(frames.join('') + (reply.framing === 'array' ? ']' : ''));
+/** Cuts a text as a model's tokens would, so that stand-ins span several events. */
+function tokensOf(text: string): string[] {
+  return text.match(/.{1,8}/gsu) ?? [''];
 }

@@ -2,8 +2,10 @@ import type { RequestHandler } from 'express';
 import { contextOf } from '../http/request-context.js';
 import type { Snapshot } from '../http/snapshot.js';
 import { observeStage } from '../pipeline/observer.js';
+import { answeringBlocks } from './reply/answer-block.js';
 import { relay } from './reply/relay.js';
 import { admit } from './request/admit.js';
+import type { Connections } from './request/connections.js';
 import { forwardWith } from './request/forward.js';
 import { checkUninspectable, cut, decide, mask, recall, score } from './request/guard.js';
 import { read } from './request/read.js';
@@ -11,7 +13,7 @@ import { route } from './request/route.js';
 import { Steps } from './steps.js';
 
 /** The proxy, as a chain of Express middleware. Mount it last and at the root: it answers every request. */
-export function createProxy(snapshot: Snapshot): RequestHandler[] {
+export function createProxy(snapshot: Snapshot, connections: Connections): RequestHandler[] {
   return Steps.from((req, res) => ({ req, res, context: contextOf(res), snapshot }))
     .add(admit)
     .add((exchange) => observeStage(exchange.context.observer, 'read', () => read(exchange)))
@@ -19,9 +21,9 @@ export function createProxy(snapshot: Snapshot): RequestHandler[] {
     .add(checkUninspectable)
     .add(recall)
     .add(score)
-    .add(decide)
-    .add(mask)
+    .add(answeringBlocks(decide))
+    .add(answeringBlocks(mask))
     .add(cut)
-    .add(forwardWith(snapshot))
+    .add(forwardWith(snapshot, connections))
     .end(relay);
 }

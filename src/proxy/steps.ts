@@ -14,10 +14,13 @@ export class Steps<Value> {
     return new Steps([], first);
   }
 
-  add<Next extends object>(step: (value: Value) => Next | Promise<Next>): Steps<Next> {
+  /** A step that has answered the request itself returns undefined. */
+  add<Next extends object>(step: (value: Value) => Next | Promise<Next | undefined>): Steps<Next> {
     const results = new WeakMap<Response, Next>();
     const handler: RequestHandler = async (req, res, next) => {
-      results.set(res, await step(this.take(req, res)));
+      const result = await step(this.take(req, res));
+      if (!result) return;
+      results.set(res, result);
       next();
     };
     return new Steps([...this.handlers, handler], (_req, res) => {

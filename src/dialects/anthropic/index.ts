@@ -2,7 +2,7 @@ import { member, tag } from '../../content/shape.js';
 import type { Reference } from '../../pipeline/chains.js';
 import { at, isPresent, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Dialect } from '../dialect.js';
-import { echoMessage } from './echo.js';
+import { writeMessage } from './answer.js';
 import { errorBody } from './errors.js';
 import { REQUEST } from './shapes.js';
 import { MessageReader, restoreMessage, summariesIn } from './stream.js';
@@ -50,7 +50,8 @@ export const anthropic: Dialect = {
         const counts = at(at(reply, 'message') ?? reply, 'usage');
         return { input: numberOf(at(counts, 'input_tokens')), output: numberOf(at(counts, 'output_tokens')) };
       },
-      echo: echoMessage,
+      writeAnswer: writeMessage,
+      blockNeedsError: (request) => isPresent(member(request, 'thread')),
     },
     {
       name: 'count_tokens',

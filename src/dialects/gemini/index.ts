@@ -1,8 +1,7 @@
 import { tag } from '../../content/shape.js';
 import type { WardgateError } from '../../errors.js';
 import { at, type JsonNode, numberOf } from '../../wire/json-nodes.js';
-import type { Dialect, EchoReply, Endpoint } from '../dialect.js';
-import { tokensOf } from '../echo-parts.js';
+import type { Dialect, Endpoint, OwnAnswer, OwnReply } from '../dialect.js';
 import { REQUEST } from './shapes.js';
 import { CandidateReader } from './stream.js';
 
@@ -23,13 +22,16 @@ function errorBody({ status, code, message }: WardgateError): object {
   return { error: { code: status, message, status: STATUS_NAMES[status] ?? 'INVALID_ARGUMENT', details } };
 }
 
-function echo(text: string, _request: JsonNode, url: URL): EchoReply {
-  const chunk = (text: string, finishReason?: string): object => ({
-    candidates: [{ index: 0, content: { role: 'model', parts: [{ text }] }, finishReason }],
+function writeAnswer({ id, pieces }: OwnAnswer, _request: JsonNode, url: URL): OwnReply {
+  const chunk = (text: string, last: boolean): object => ({
+    candidates: [{ index: 0, content: { role: 'model', parts: [{ text }] }, finishReason: last ? 'STOP' : undefined }],
+    usageMetadata: { promptTokenCount: 0, candidatesTokenCount: 0, totalTokenCount: 0 },
+    responseId: id,
   });
-  if (!url.pathname.endsWith(':streamGenerateContent')) return { body: chunk(text, 'STOP') };
-  const chunks = [...tokensOf(text).map((token) => chunk(token)), chunk('', 'STOP')];
-  return { events: chunks.map((data) => ({ data })), framing: url.searchParams.get('alt') === 'sse' ? 'sse' : 'array' };
+  if (!url.pathname.endsWith(':streamGenerateContent')) return { body: chunk(pieces.join(''), true) };
+  // The SDK sends each chunk back as a message, so the end has no empty one of its own.
+  const events = pieces.map((piece, index) => ({ data: chunk(piece, index === pieces.length - 1) }));
+  return { events, framing: url.searchParams.get('alt') === 'sse' ? 'sse' : 'array' };
 }
 
 const VERTEX = '(?:/projects/[^/]+/locations/[^/]+)?(?:/publishers/google)?';
@@ -50,7 +52,7 @@ const GENERATE = {
     input: numberOf(at(reply, 'usageMetadata', 'promptTokenCount')),
     output: numberOf(at(reply, 'usageMetadata', 'candidatesTokenCount')),
   }),
-  echo,
+  writeAnswer,
 } satisfies Partial<Endpoint>;
 
 export const gemini: Dialect = {

@@ -81,7 +81,7 @@ export class CandidateReader implements StreamReader {
     for (const argument of itemsOf(at(part, 'functionCall', 'partialArgs'))) {
       const path = stringOf(at(argument, 'jsonPath')) ?? '';
       const value = at(argument, 'stringValue');
-      const text = partialArgs.get(path) ?? this.reply.open('command');
+      const text = partialArgs.get(path) ?? this.reply.open('command', path);
       const more = booleanOf(at(argument, 'willContinue')) === true;
       const restored = text.push(stringOf(value) ?? '') + (more ? '' : text.close());
       if (value) event.setText(value, restored);

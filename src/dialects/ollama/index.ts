@@ -1,8 +1,8 @@
 import { member } from '../../content/shape.js';
 import type { WardgateError } from '../../errors.js';
-import { at, isPresent, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
-import type { Dialect, EchoReply, Endpoint } from '../dialect.js';
-import { asksForStream, modelOf, tokensOf } from '../echo-parts.js';
+import { at, isPresent, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
+import { asksForStream, modelOf } from '../answer-parts.js';
+import type { Dialect, Endpoint, OwnAnswer, OwnReply } from '../dialect.js';
 import { REQUEST } from './shapes.js';
 import { contextReferences, LineReader } from './stream.js';
 
@@ -11,15 +11,19 @@ function errorBody({ code, message }: WardgateError): object {
   return { error: `${code}: ${message}`, code };
 }
 
-function echo(text: string, request: JsonNode, url: URL): EchoReply {
+function writeAnswer({ pieces }: OwnAnswer, request: JsonNode, url: URL): OwnReply {
+  // The client sends `context` with its next prompt, and would lose the earlier turns without it.
+  const context = itemsOf(member(request, 'context')).flatMap((token) => numberOf(token) ?? []);
+  const ending = { done_reason: 'stop', prompt_eval_count: 0, eval_count: 0, ...(context.length > 0 && { context }) };
   const line = (content: string, done: boolean): object => ({
     model: modelOf(request),
     created_at: new Date().toISOString(),
     ...(url.pathname.endsWith('/chat') ? { message: { role: 'assistant', content } } : { response: content }),
     done,
+    ...(done && ending),
   });
-  if (asksForStream(request) === false) return { body: line(text, true) };
-  const lines = [...tokensOf(text).map((token) => line(token, false)), line('', true)];
+  if (asksForStream(request) === false) return { body: line(pieces.join(''), true) };
+  const lines = [...pieces.map((piece) => line(piece, false)), line('', true)];
   return { events: lines.map((data) => ({ data })), framing: 'ndjson' };
 }
 
@@ -32,7 +36,7 @@ const GENERATE = {
   stream: { reader: (reply) => new LineReader(reply), errorEvent: (error) => ({ data: errorBody(error) }) },
   wantsJson: (request) => isPresent(member(request, 'format')) && stringOf(member(request, 'format')) !== '',
   usage: (reply) => ({ input: numberOf(at(reply, 'prompt_eval_count')), output: numberOf(at(reply, 'eval_count')) }),
-  echo,
+  writeAnswer,
 } satisfies Partial<Endpoint>;
 
 export const ollama: Dialect = {

@@ -2,7 +2,8 @@ import { member, tag } from '../../content/shape.js';
 import type { Reference } from '../../pipeline/chains.js';
 import { at, booleanOf, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Endpoint } from '../dialect.js';
-import { echoResponse } from './echo.js';
+import { AFTER_BLOCK, needsError } from './after-block.js';
+import { writeResponse } from './answer.js';
 import { restoreItem, restoreResponse, summaryOf } from './restore.js';
 import { REQUEST } from './shapes.js';
 import { errorEvent, ResponsesReader } from './stream.js';
@@ -64,9 +65,24 @@ const CONVERSATION = {
 /** `path` turns a pattern into a whole path of OpenAI or of Azure. */
 export function responsesEndpoints(path: (pattern: string) => RegExp): Endpoint[] {
   return [
-    { ...CREATE, name: 'responses', path: path('responses'), stream, echo: echoResponse },
-    { ...CREATE, name: 'responses_compact', path: path('responses/compact') },
-    { name: 'count_tokens', method: 'POST', path: path('responses/input_tokens'), request: REQUEST, references },
+    {
+      ...CREATE,
+      name: 'responses',
+      path: path('responses'),
+      stream,
+      writeAnswer: writeResponse,
+      blockNeedsError: needsError,
+      afterBlock: AFTER_BLOCK,
+    },
+    { ...CREATE, name: 'responses_compact', path: path('responses/compact'), afterBlock: AFTER_BLOCK },
+    {
+      name: 'count_tokens',
+      method: 'POST',
+      path: path('responses/input_tokens'),
+      request: REQUEST,
+      references,
+      afterBlock: AFTER_BLOCK,
+    },
     { ...STORED_RESPONSE, method: 'GET', path: path('responses/(?<id>[^/]+)(?:/input_items)?'), stream },
     { ...STORED_RESPONSE, method: 'POST', path: path('responses/(?<id>[^/]+)/cancel') },
     {

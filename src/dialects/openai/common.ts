@@ -1,8 +1,10 @@
 import { keptFields, LABEL, LABELS, object, SCHEMA, type Shape } from '../../content/shape.js';
+import { APPLICATION_FIELDS } from '../application-fields.js';
 
 /** Request fields that OpenAI's endpoints share. */
 export const SETTINGS: Record<string, Shape> = {
   ...keptFields('service_tier stream_options logit_bias tool_choice encoding_format prompt_cache_retention verbosity'),
+  ...APPLICATION_FIELDS,
   stop: LABEL,
   user: LABEL,
   safety_identifier: LABEL,

@@ -5,7 +5,7 @@ import { at, booleanOf, itemsOf, type JsonNode, numberOf, stringOf } from '../..
 import type { Dialect, Endpoint } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { responsesEndpoints } from '../openai-responses/index.js';
-import { echoChat } from './echo.js';
+import { writeChat, writeCompletion } from './answer.js';
 import { errorBody } from './errors.js';
 import { CHAT_REQUEST, COMPLETIONS_REQUEST, EMBEDDINGS_REQUEST, MODERATIONS_REQUEST, REPLY } from './shapes.js';
 import { ChunkReader } from './stream.js';
@@ -44,7 +44,7 @@ function endpoints(base: string): Endpoint[] {
       roles: { system: true, tool: true },
       wantsJson: (request) => tag(request, 'response_format', 'type')?.startsWith('json') ?? false,
       stores: (request) => booleanOf(member(request, 'store')) === true,
-      echo: echoChat,
+      writeAnswer: writeChat,
     },
     {
       name: 'stored_chat',
@@ -53,7 +53,13 @@ function endpoints(base: string): Endpoint[] {
       restore,
       references: (_, id = '') => [{ id, kind: 'reply' }],
     },
-    { ...GENERATION, name: 'completions', path: path('completions'), request: COMPLETIONS_REQUEST },
+    {
+      ...GENERATION,
+      name: 'completions',
+      path: path('completions'),
+      request: COMPLETIONS_REQUEST,
+      writeAnswer: writeCompletion,
+    },
     { name: 'embeddings', method: 'POST', path: path('embeddings'), request: EMBEDDINGS_REQUEST, maskOnly: true },
     { name: 'moderations', method: 'POST', path: path('moderations'), request: MODERATIONS_REQUEST, maskOnly: true },
     ...responsesEndpoints(path),

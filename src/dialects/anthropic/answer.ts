@@ -1,17 +1,17 @@
-import { randomUUID } from 'node:crypto';
 import type { JsonNode } from '../../wire/json-nodes.js';
-import type { EchoReply } from '../dialect.js';
-import { asksForStream, modelOf, tokensOf } from '../echo-parts.js';
+import { asksForStream, modelOf } from '../answer-parts.js';
+import type { OwnAnswer, OwnReply } from '../dialect.js';
 
-export function echoMessage(text: string, request: JsonNode): EchoReply {
+export function writeMessage({ id, pieces }: OwnAnswer, request: JsonNode): OwnReply {
+  const text = pieces.join('');
   const usage = { input_tokens: 0, output_tokens: 0 };
-  const head = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model: modelOf(request), usage };
+  const head = { id: `msg_${id}`, type: 'message', role: 'assistant', model: modelOf(request), usage };
   const ending = { stop_reason: 'end_turn', stop_sequence: null };
   if (!asksForStream(request)) return { body: { ...head, content: [{ type: 'text', text }], ...ending } };
   const events = [
-    { type: 'message_start', message: { ...head, content: [], stop_reason: null } },
+    { type: 'message_start', message: { ...head, content: [], stop_reason: null, stop_sequence: null } },
     { type: 'content_block_start', index: 0, content_block: { type: 'text', text: '' } },
-    ...tokensOf(text).map((text) => ({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } })),
+    ...pieces.map((text) => ({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } })),
     { type: 'content_block_stop', index: 0 },
     { type: 'message_delta', delta: ending, usage },
     { type: 'message_stop' },

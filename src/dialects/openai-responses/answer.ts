@@ -1,19 +1,32 @@
-import { randomUUID } from 'node:crypto';
 import type { JsonNode } from '../../wire/json-nodes.js';
-import type { EchoReply } from '../dialect.js';
-import { asksForStream, modelOf, tokensOf } from '../echo-parts.js';
+import { asksForStream, modelOf } from '../answer-parts.js';
+import type { OwnAnswer, OwnReply } from '../dialect.js';
 
-export function echoResponse(text: string, request: JsonNode): EchoReply {
+const USAGE = {
+  input_tokens: 0,
+  input_tokens_details: { cached_tokens: 0 },
+  output_tokens: 0,
+  output_tokens_details: { reasoning_tokens: 0 },
+  total_tokens: 0,
+};
+
+export function writeResponse({ id, pieces }: OwnAnswer, request: JsonNode): OwnReply {
+  const text = pieces.join('');
   const part = { type: 'output_text', text, annotations: [] };
-  const item = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', status: 'completed', content: [part] };
+  const item = { id: `msg_${id}`, type: 'message', role: 'assistant', status: 'completed', content: [part] };
   const response = {
-    id: `resp_${randomUUID()}`,
+    id: `resp_${id}`,
     object: 'response',
     created_at: Math.floor(Date.now() / 1000),
     model: modelOf(request),
     status: 'completed',
     output: [item],
-    usage: { input_tokens: 0, output_tokens: 0, total_tokens: 0 },
+    error: null,
+    incomplete_details: null,
+    parallel_tool_calls: true,
+    tool_choice: 'auto',
+    tools: [],
+    usage: USAGE,
   };
   if (!asksForStream(request)) return { body: response };
   const place = { item_id: item.id, output_index: 0, content_index: 0 };
@@ -21,8 +34,8 @@ export function echoResponse(text: string, request: JsonNode): EchoReply {
     { type: 'response.created', response: { ...response, status: 'in_progress', output: [] } },
     { type: 'response.output_item.added', output_index: 0, item: { ...item, status: 'in_progress', content: [] } },
     { type: 'response.content_part.added', ...place, part: { ...part, text: '' } },
-    ...tokensOf(text).map((delta) => ({ type: 'response.output_text.delta', ...place, delta })),
-    { type: 'response.output_text.done', ...place, text },
+    ...pieces.map((delta) => ({ type: 'response.output_text.delta', ...place, delta, logprobs: [] })),
+    { type: 'response.output_text.done', ...place, text, logprobs: [] },
     { type: 'response.content_part.done', ...place, part },
     { type: 'response.output_item.done', output_index: 0, item },
     { type: 'response.completed', response },
