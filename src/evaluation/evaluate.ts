@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import type { Source } from '../detect/types.js';
 import { attackScore, type Verdict } from '../pipeline/verdict.js';
 import { recommendThreshold, ScoreSet } from './curve.js';
@@ -33,25 +34,22 @@ export interface Evaluation extends Run {
 
 const USUAL_THRESHOLDS = [0.3, 0.5, 0.8, 0.9, 0.99];
 /** Enough texts under way to keep every worker busy. */
-const LANES = 16;
+const TEXTS_AT_ONCE = 16;
 
 export async function scoreExamples(
   examples: Example[],
   judge: (text: string, source: Source) => Promise<Verdict>,
   onScored: () => void,
 ): Promise<Run> {
-  const run: Run = { model: '', threshold: 0, rows: new Array(examples.length) };
-  const remaining = examples.entries();
-  const lane = async (): Promise<void> => {
-    for (const [index, { text, ...example }] of remaining) {
-      const { maxScores, model, threshold } = await judge(text, example.kind);
-      Object.assign(run, { model, threshold });
-      run.rows[index] = { ...example, score: attackScore(maxScores) };
-      onScored();
-    }
-  };
-  await Promise.all(Array.from({ length: LANES }, lane));
-  return run;
+  let used = { model: '', threshold: 0 };
+  async function score({ text, ...example }: Example): Promise<ScoredExample> {
+    const { maxScores, model, threshold } = await judge(text, example.kind);
+    used = { model, threshold };
+    onScored();
+    return { ...example, score: attackScore(maxScores) };
+  }
+  const rows = await pMap(examples, score, { concurrency: TEXTS_AT_ONCE });
+  return { ...used, rows };
 }
 
 export function summarise(run: Run, budget: number, systemRows: number): Evaluation {
