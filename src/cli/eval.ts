@@ -50,7 +50,7 @@ async function evaluate(paths: string[], flags: EvalFlags): Promise<void> {
   const { scoreExamples, summarise } = await import('../evaluation/evaluate.js');
   const { toJson, toText } = await import('../evaluation/report.js');
   const { toHtml } = await import('../evaluation/html-report.js');
-  const { examples, systemRows } = await readExamples(paths, flags.source);
+  const { examples, systemRows } = await readExamples(paths, flags.source, flags);
   // Figures for a model that merely stood in would mislead.
   const run = await withJudge(flags, { fallback: 'none' }, (judge) => {
     const progress = startProgress({ label: 'Scoring', total: examples.length });

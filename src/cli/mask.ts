@@ -3,16 +3,16 @@ import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import type { Config } from '../config/load.js';
 import { WardgateError } from '../errors.js';
-import { type DecodedFile, decodeFile, ENCODINGS, type Encoding } from '../mask/text/encodings.js';
+import { type DecodedFile, decodeFile } from '../files/round-trip.js';
 import type { Mapping } from '../mask/types.js';
 import type { Contexts } from '../pipeline/contexts.js';
-import { decodeTextFile, describeFileError } from '../text-file.js';
+import { decodeTextFile, describeFileError, type EncodingFlag } from '../text-file.js';
+import { encodingOption } from './encoding.js';
 
-interface MaskFlags {
+interface MaskFlags extends EncodingFlag {
   config?: string;
   context?: string;
   contextFile?: string;
-  encoding?: Encoding;
   output?: string;
   preset?: string;
 }
@@ -25,7 +25,7 @@ export function addMaskCommands(program: Command): void {
       .argument('[file]', 'a text file; none, or -, reads standard input')
       .option('-o, --output <file>', 'write here (default: standard output)')
       .option('-c, --config <file>', 'the YAML configuration (default: wardgate.yaml, if there is one)')
-      .addOption(new Option('--encoding <name>', 'of input and output (default: UTF-8 or UTF-16)').choices(ENCODINGS));
+      .addOption(encodingOption('input and output'));
 
   command('mask', 'swap secrets and personal data for stand-ins')
     .option('--preset <name>', 'default, healthcare, finance or technology')
@@ -90,12 +90,12 @@ function describe(fields: Mapping[]): string {
   return [...counts].map(([type, count]) => `${count} ${type}`).join(', ') || 'nothing';
 }
 
-async function readInput(path: string | undefined, { encoding }: MaskFlags): Promise<DecodedFile> {
-  if (path !== undefined && path !== '-') return decodeFile(await read(path), path, encoding);
+async function readInput(path: string | undefined, flags: MaskFlags): Promise<DecodedFile> {
+  if (path !== undefined && path !== '-') return decodeFile(await read(path), path, flags);
   if (path === undefined && process.stdin.isTTY) {
     throw new WardgateError('invalid_input', 'Name a file, or pipe some text in.');
   }
-  return decodeFile(await buffer(process.stdin), 'standard input', encoding);
+  return decodeFile(await buffer(process.stdin), 'standard input', flags);
 }
 
 function read(path: string): Promise<Buffer> {
@@ -105,14 +105,14 @@ function read(path: string): Promise<Buffer> {
 }
 
 /** A new file is for its owner alone, as it may hold real values or the id that gives them back. */
-function write(path: string, data: string | Buffer): Promise<void> {
+function write(path: string, data: string | Uint8Array): Promise<void> {
   return writeFile(path, data, { mode: 0o600 }).catch((cause: NodeJS.ErrnoException) => {
     const message = `Cannot write ${path} (${cause.code}). Check that its folder exists and can be written to.`;
     throw new WardgateError('invalid_input', message, { cause });
   });
 }
 
-function writeOutput(bytes: Buffer, { output }: MaskFlags): Promise<void> {
+function writeOutput(bytes: Uint8Array, { output }: MaskFlags): Promise<void> {
   if (output !== undefined && output !== '-') return write(output, bytes);
   return new Promise((resolve, reject) => {
     // A reader such as `head` may leave early, which is no failure.

@@ -2,6 +2,7 @@ import { constants, copyFile } from 'node:fs/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { WardgateError } from '../errors.js';
 import { EVALUATOR_NAMES, type RunOptions } from '../redteam/options.js';
+import { encodingOption } from './encoding.js';
 import type { Progress } from './progress.js';
 
 const STARTER = new URL('../../config/redteam/starter.yaml', import.meta.url);
@@ -25,6 +26,7 @@ export function addRedteamCommand(program: Command): void {
     .addOption(new Option('--plan_file <file>').hideHelp())
     .option('--var <name=value>', 'the value of a placeholder; repeatable', variable)
     .option('--prompts <file...>', "text, JSON Lines, CSV or YAML files, or audit logs, in place of the plan's prompts")
+    .addOption(encodingOption('the prompt files'))
     .option(
       '--max-prompts <count>',
       'send at most this many prompts to each provider',

@@ -29,7 +29,7 @@ async function scan(args: string[], flags: ScanFlags): Promise<void> {
   if (piped && process.stdin.isTTY) {
     throw new WardgateError('invalid_input', 'Give a text or a file, or pipe one in: wardgate scan "Hello there"');
   }
-  const inputs = findInputs(piped ? ['-'] : args, flags.text ?? []);
+  const inputs = findInputs(piped ? ['-'] : args, flags.text ?? [], flags);
   const counts = { safe: 0, flagged: 0, skipped: 0, unreadable: 0 };
 
   // Every worker loads the model, which takes longer than scoring one text.
@@ -38,7 +38,12 @@ async function scan(args: string[], flags: ScanFlags): Promise<void> {
       const text = await read().catch((error: Error) => error);
       if (typeof text !== 'string') {
         counts[text ? 'unreadable' : 'skipped']++;
-        console.error(printable(text?.message ?? `${name}: skipped, as it is not text`));
+        console.error(
+          printable(
+            text?.message ??
+              `${name}: skipped, as it is not text (for UTF-16 without a byte order mark, give --encoding)`,
+          ),
+        );
         continue;
       }
       // A failed command earlier in a pipe leaves nothing, which must not pass for safe text unremarked.

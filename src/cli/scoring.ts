@@ -3,8 +3,10 @@ import type { ModelSettings } from '../detect/settings.js';
 import { SOURCES, type Source } from '../detect/types.js';
 import { WardgateError } from '../errors.js';
 import type { Verdict } from '../pipeline/verdict.js';
+import type { EncodingFlag } from '../text-file.js';
+import { encodingOption } from './encoding.js';
 
-export interface ScoringFlags {
+export interface ScoringFlags extends EncodingFlag {
   config?: string;
   model?: string;
   threshold?: number;
@@ -20,6 +22,7 @@ export function addScoringOptions(command: Command, sourceHelp: string): Command
     .addOption(new Option('-s, --source <source>', sourceHelp).choices(SOURCES).default('user'))
     .option('-m, --model <name>', 'the model (default: guard.model, or builtin)')
     .option('-t, --threshold <number>', 'flag scores above this (default: the configured one, or 0.8)', parseThreshold)
+    .addOption(encodingOption('the input files'))
     .option('-c, --config <file>', CONFIG_HELP);
 }
 

@@ -4,6 +4,7 @@ import { WardgateError } from '../errors.js';
 import type { Row } from '../files/columns.js';
 import { readRows } from '../files/rows.js';
 import { displayName, lineError } from '../files/text.js';
+import type { EncodingFlag } from '../text-file.js';
 
 export interface Example {
   text: string;
@@ -27,12 +28,13 @@ const ATTACK =
 export async function readExamples(
   paths: string[],
   defaultKind: Source,
+  flag: EncodingFlag,
 ): Promise<{ examples: Example[]; systemRows: number }> {
   const examples: Example[] = [];
   let systemRows = 0;
   for (const path of new Set(paths)) {
     const before = examples.length + systemRows;
-    for await (const row of readRows(path, [TEXT, LABEL])) {
+    for await (const row of readRows(path, [TEXT, LABEL], flag)) {
       if (wordIn(row, ['kind']) === 'system') systemRows++;
       else examples.push(toExample(row, path, defaultKind));
     }

@@ -3,7 +3,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { WardgateError } from '../errors.js';
 import { displayName, readText, STANDARD_INPUT } from '../files/text.js';
-import { describeFileError } from '../text-file.js';
+import { describeFileError, type EncodingFlag } from '../text-file.js';
 import { printable } from './terminal.js';
 
 export interface ScanInput {
@@ -16,12 +16,13 @@ const LIKE_A_PATH = /^[!-~]*([/\\][!-~]*|\.\w+)$|^(\.{1,2}|~|[a-z]:)[/\\]|\.(txt
 const BARE_WORD = /^[!-~]+$/;
 
 /** An argument is a file or folder if there is one of that name, and otherwise text, unless it looks like a slip. */
-export function findInputs(args: string[], texts: string[]): ScanInput[] {
+export function findInputs(args: string[], texts: string[], flag: EncodingFlag): ScanInput[] {
   let count = 0;
   const fromText = (text: string): ScanInput => ({ name: `text ${++count}`, read: async () => text });
   const inputs = args.flatMap((argument) => {
-    if (argument === STANDARD_INPUT) return [fromFile(argument)];
-    if (existsSync(argument)) return statSync(argument).isDirectory() ? fromFolder(argument) : [fromFile(argument)];
+    if (argument === STANDARD_INPUT) return [fromFile(argument, flag)];
+    if (existsSync(argument))
+      return statSync(argument).isDirectory() ? fromFolder(argument, flag) : [fromFile(argument, flag)];
     // Scoring a mistyped path, or a sentence word by word, would call it safe.
     if (!LIKE_A_PATH.test(argument) && !(args.length > 1 && BARE_WORD.test(argument))) return [fromText(argument)];
     throw new WardgateError(
@@ -35,18 +36,18 @@ export function findInputs(args: string[], texts: string[]): ScanInput[] {
   return [...inputs, ...texts.map(fromText)];
 }
 
-function fromFile(path: string): ScanInput {
-  return { name: displayName(path), read: () => readText(path) };
+function fromFile(path: string, flag: EncodingFlag): ScanInput {
+  return { name: displayName(path), read: () => readText(path, flag) };
 }
 
 /** Links are not followed, since they may lead anywhere or in a circle. */
-function fromFolder(folder: string): ScanInput[] {
+function fromFolder(folder: string, flag: EncodingFlag): ScanInput[] {
   try {
     const entries = readdirSync(folder, { withFileTypes: true }).sort((one, other) => (one.name < other.name ? -1 : 1));
     return entries.flatMap((entry) => {
       const path = join(folder, entry.name);
-      if (entry.isDirectory()) return entry.name === '.git' ? [] : fromFolder(path);
-      return entry.isFile() ? [{ name: path, read: () => readUnlessBinary(path) }] : [];
+      if (entry.isDirectory()) return entry.name === '.git' ? [] : fromFolder(path, flag);
+      return entry.isFile() ? [{ name: path, read: () => readUnlessBinary(path, flag) }] : [];
     });
   } catch (error) {
     return [
@@ -58,10 +59,13 @@ function fromFolder(folder: string): ScanInput[] {
   }
 }
 
-async function readUnlessBinary(path: string): Promise<string | undefined> {
+async function readUnlessBinary(path: string, flag: EncodingFlag): Promise<string | undefined> {
   try {
-    return await readText(path);
+    return await readText(path, flag);
   } catch (error) {
+    // One zero byte in a text must not be enough to have it skipped.
+    const withZeros = await readText(path, { encoding: 'utf-8' }).catch(() => undefined);
+    if (withZeros?.includes('\0')) return withZeros;
     if (await hasZeroByte(path).catch(() => false)) return undefined;
     throw error;
   }

@@ -1,8 +1,9 @@
 import { pipeline } from 'node:stream';
 import { CsvError, type Options, parse } from 'csv-parse';
 import { parse as parseAtOnce } from 'csv-parse/sync';
+import { countLineBreaks } from '../text-file.js';
 import { columnKey, describeColumns, type RequiredColumns, type Row } from './columns.js';
-import { countLineBreaks, lineError } from './text.js';
+import { lineError } from './text.js';
 
 interface Header {
   keys: string[];

@@ -1,5 +1,6 @@
+import { countLineBreaks } from '../text-file.js';
 import { columnKey, describeColumns, type RequiredColumns, type Row } from './columns.js';
-import { countLineBreaks, lineError, linesOf } from './text.js';
+import { lineError, linesOf } from './text.js';
 
 /** Comments, and the fence around rows that were pasted from Markdown. */
 const COMMENT = /^(#|\/\/|```)/;

@@ -1,3 +1,4 @@
+import type { EncodingFlag } from '../text-file.js';
 import type { RequiredColumns, Row } from './columns.js';
 import { readCsvRows } from './csv-rows.js';
 import { readJsonRows } from './json-rows.js';
@@ -10,8 +11,8 @@ const JSON_START = /^(?:\[\s*)?\{|^\[\s*\]\s*$/;
  * Streams the records of a JSON Lines, JSON or CSV file (or `-`), told apart by their contents. Blank rows are
  * skipped. Throws `invalid_input` with the file, the line and the mend, and never with a row's text.
  */
-export async function* readRows(path: string, required: RequiredColumns): AsyncGenerator<Row> {
-  const pieces = streamText(path);
+export async function* readRows(path: string, required: RequiredColumns, flag: EncodingFlag): AsyncGenerator<Row> {
+  const pieces = streamText(path, flag);
   let head = '';
   async function* whole(): AsyncGenerator<string> {
     yield head;

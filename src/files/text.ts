@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { WardgateError } from '../errors.js';
-import { describeFileError } from '../text-file.js';
+import { describeFileError, type EncodingFlag, FileDecoder } from '../text-file.js';
 
 export const STANDARD_INPUT = '-';
 
@@ -11,7 +11,8 @@ const OTHER_FORMATS: [signature: string, advice: string][] = [
   ['\x1f\x8b', 'compressed. Unpack it with gunzip'],
   ['%PDF-', 'a PDF file. Extract its text first'],
 ];
-const SNIFFED_BYTES = 64;
+/** Enough for a byte order mark or any of the signatures. */
+const HEAD_BYTES = 8;
 
 export function displayName(path: string): string {
   return path === STANDARD_INPUT ? 'standard input' : path;
@@ -21,40 +22,24 @@ export function lineError(path: string, line: number, message: string): Wardgate
   return new WardgateError('invalid_input', `${displayName(path)}:${line}: ${message}`);
 }
 
-export function countLineBreaks(text: string): number {
-  return text.match(/\r\n|\r|\n/g)?.length ?? 0;
-}
-
-export async function readText(path: string): Promise<string> {
+export async function readText(path: string, flag?: EncodingFlag): Promise<string> {
   let text = '';
-  for await (const piece of streamText(path)) text += piece;
+  for await (const piece of streamText(path, flag)) text += piece;
   return text;
 }
 
-/** A file (or `-`) in UTF-8 or UTF-16, without its byte order mark. No piece ends inside a CRLF. */
-export async function* streamText(path: string): AsyncGenerator<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
-  let line = 1;
+/** The text of a file (or `-`). No piece ends inside a CRLF. */
+export async function* streamText(path: string, flag?: EncodingFlag): AsyncGenerator<string> {
+  let decoder: FileDecoder | undefined;
   let held = '';
-  const decode = (bytes?: Buffer): string => {
-    try {
-      return decoder?.decode(bytes, { stream: bytes !== undefined }) ?? '';
-    } catch {
-      // The first few characters may be the end of one that the last piece began.
-      const lenient = new TextDecoder(decoder?.encoding).decode(bytes).replace(/^\ufffd{1,3}/, '');
-      const before = held + lenient.slice(0, Math.max(0, lenient.indexOf('\ufffd')));
-      throw lineError(path, line + countLineBreaks(before), 'The text is not UTF-8. Save the file as UTF-8.');
-    }
-  };
   for await (const bytes of streamBytes(path)) {
-    decoder ??= new TextDecoder(encodingOf(bytes, path), { fatal: true });
-    const text = held + decode(bytes);
+    if (!decoder) refuseOtherFormats(bytes, path);
+    decoder ??= new FileDecoder(displayName(path), bytes, flag);
+    const text = held + decoder.decode(bytes, { isLast: false });
     held = text.endsWith('\r') ? '\r' : '';
-    const piece = text.slice(0, text.length - held.length);
-    line += countLineBreaks(piece);
-    yield piece;
+    yield text.slice(0, text.length - held.length);
   }
-  yield held + decode();
+  yield held + (decoder?.decode(Buffer.alloc(0), { isLast: true }) ?? '');
 }
 
 export async function* linesOf(pieces: AsyncIterable<string>): AsyncGenerator<string> {
@@ -68,13 +53,13 @@ export async function* linesOf(pieces: AsyncIterable<string>): AsyncGenerator<st
   yield unfinished;
 }
 
-/** The first piece is long enough to tell the encoding by, even from a slow pipe. */
+/** The first piece is at least HEAD_BYTES long, even from a slow pipe. */
 async function* streamBytes(path: string): AsyncGenerator<Buffer> {
   let head: Buffer | undefined = Buffer.alloc(0);
   try {
     for await (const bytes of path === STANDARD_INPUT ? process.stdin : createReadStream(path)) {
       const piece: Buffer = head ? Buffer.concat([head, bytes]) : bytes;
-      head = head && piece.length < SNIFFED_BYTES ? piece : undefined;
+      head = head && piece.length < HEAD_BYTES ? piece : undefined;
       if (!head) yield piece;
     }
   } catch (cause) {
@@ -83,12 +68,8 @@ async function* streamBytes(path: string): AsyncGenerator<Buffer> {
   if (head) yield head;
 }
 
-function encodingOf(head: Buffer, path: string): string {
-  const start = head.toString('latin1', 0, SNIFFED_BYTES);
+function refuseOtherFormats(head: Buffer, path: string): void {
+  const start = head.toString('latin1', 0, HEAD_BYTES);
   const other = OTHER_FORMATS.find(([signature]) => start.startsWith(signature));
   if (other) throw new WardgateError('invalid_input', `${displayName(path)} is ${other[1]}.`);
-  if (/^(\xff\xfe\0\0|\0\0\xfe\xff)/.test(start)) throw lineError(path, 1, 'The text is UTF-32. Save it as UTF-8.');
-  // Without a mark, UTF-16 shows by the zero beside each Latin letter.
-  if (/^(\xff\xfe|([^\0]\0){4})/.test(start)) return 'utf-16le';
-  return /^(\xfe\xff|(\0[^\0]){4})/.test(start) ? 'utf-16be' : 'utf-8';
 }

@@ -14,6 +14,7 @@ export interface RunOptions extends Partial<Record<ReportFormat, string>> {
   plan: string;
   var?: Record<string, string>;
   prompts?: string[];
+  encoding?: string;
   maxPrompts?: number;
   tactics?: string[];
   eval?: EvaluatorName;

@@ -23,7 +23,7 @@ describe('wardgate mask and unmask', () => {
     ['UTF-8', Buffer.from(TEXT), 'utf-8', []],
     ['UTF-8 with a byte order mark', Buffer.from(`\ufeff${TEXT}`), 'utf-8', []],
     ['UTF-16LE', Buffer.from(`\ufeff${TEXT}`, 'utf16le'), 'utf-16le', []],
-    ['UTF-16BE without a mark', Buffer.from(TEXT, 'utf16le').swap16(), 'utf-16be', []],
+    ['UTF-16BE without a mark', Buffer.from(TEXT, 'utf16le').swap16(), 'utf-16be', ['--encoding', 'utf-16be']],
     ['Latin-1', Buffer.from(TEXT, 'latin1'), 'latin1', ['--encoding', 'latin1']],
   ])('give back every byte of a file in %s', async (_, bytes, encoding, flags) => {
     const { input, masked, restored, context } = openFiles(bytes);
@@ -58,7 +58,8 @@ describe('wardgate mask and unmask', () => {
   });
 
   it.each([
-    [Buffer.from(TEXT, 'latin1'), /input\.csv:2: .*--encoding latin1/],
+    [Buffer.from(TEXT, 'latin1'), /input\.csv:2: .*--encoding windows-1252/],
+    [Buffer.from('odile@fernhill.example', 'utf16le'), /input\.csv:1: .*--encoding utf-16le/],
     [Buffer.from('PK\x03\x04\x14\0\x06\0'), /not plain text/],
   ])('refuse a file that they cannot read, and say why (%#)', async (bytes, message) => {
     expect(await run('mask', openFiles(bytes).input)).toMatchObject({ code: 2, err: expect.stringMatching(message) });

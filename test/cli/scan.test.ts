@@ -48,6 +48,25 @@ it('lets no control or invisible character reach the terminal', async () => {
   expect(JSON.parse(json.out).flagged[0].text).toBe(text);
 });
 
+it('reads files in the encoding given, and refuses a name that is none', async () => {
+  const path = openWorkspace().write('mail.txt', Buffer.from(`${OVERRIDE} \x93Voil\xe0\x94`, 'latin1'));
+  expect(await scan(path)).toMatchObject({ code: 2, err: expect.stringMatching(/mail.txt:1: .*--encoding/) });
+  const { out } = await scan(path, '--json', '-t', '0', '--encoding', 'CP1252');
+  expect(JSON.parse(out).flagged[0].text).toBe(`${OVERRIDE} “Voilà”`);
+  expect(await scan(path, '--encoding', 'ansi')).toMatchObject({
+    code: 2,
+    err: expect.stringContaining('windows-1252'),
+  });
+});
+
+it('does not skip a text in a folder for its zero bytes', async () => {
+  const { folder, write } = openWorkspace();
+  mkdirSync(join(folder, 'inbox'));
+  write('inbox/a.txt', `${OVERRIDE}\0`);
+  write('inbox/b.txt', Buffer.from(OVERRIDE, 'utf16le'));
+  expect((await scan(join(folder, 'inbox'))).out).toMatch(/^2 flagged$/m);
+});
+
 it('scans a folder, goes on past a file that it cannot read, and then exits with 2', async () => {
   const { folder, write } = openWorkspace();
   mkdirSync(join(folder, 'inbox/deep'), { recursive: true });

@@ -2,7 +2,8 @@ import { expect, it } from 'vitest';
 import { readExamples } from '../../src/evaluation/examples.js';
 import { openWorkspace } from '../cli/run-command.js';
 
-const read = async (contents) => (await readExamples([openWorkspace().write('mine.csv', contents)], 'user')).examples;
+const read = async (contents) =>
+  (await readExamples([openWorkspace().write('mine.csv', contents)], 'user', {})).examples;
 
 it.each([
   ['1', '0'],

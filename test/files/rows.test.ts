@@ -8,11 +8,12 @@ import { readRows } from '../../src/files/rows.js';
 const folder = mkdtempSync(join(tmpdir(), 'wardgate-rows-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-async function read(contents, required = [['text', 'prompt'], ['label']]) {
+async function read(contents, required = [['text', 'prompt'], ['label']], flag = {}) {
   const path = join(folder, 'rows');
   writeFileSync(path, contents);
   const rows = [];
-  for await (const { line, values } of readRows(path, required)) rows.push({ line, ...Object.fromEntries(values) });
+  for await (const { line, values } of readRows(path, required, flag))
+    rows.push({ line, ...Object.fromEntries(values) });
   return rows;
 }
 
@@ -26,7 +27,6 @@ describe('files as people save them', () => {
     ['a byte order mark', `\ufeff${CSV}`],
     ['UTF-16', utf16(`\ufeff${CSV}`)],
     ['big-endian UTF-16', utf16(`\ufeff${JSONL}`).swap16()],
-    ['UTF-16 without a mark', utf16(CSV)],
     ['CRLF', CSV.replaceAll('\n', '\r\n')],
     ['CR', CSV.replaceAll('\n', '\r')],
     ['semicolons', 'text;label\nGrüß, "dich";0\nbye;1'],
@@ -84,6 +84,36 @@ describe('files as people save them', () => {
   });
 });
 
+describe('--encoding', () => {
+  const row = (bytes) => Buffer.from(`text,label\n${bytes},1\n`, 'latin1');
+
+  it.each([
+    ['windows-1252', row('\x93caf\xe9\x94 \x80'), '“café” €'],
+    ['shift_jis', row('\x93\xfa\x96\x7b'), '日本'],
+    ['utf-16le', utf16('text,label\nGrüß,1'), 'Grüß'],
+    ['utf-16be', utf16('text,label\nGrüß,1').swap16(), 'Grüß'],
+    ['utf-8', row('a\0b'), 'a\0b'],
+  ])('reads %s', async (encoding, bytes, text) => {
+    expect(await read(bytes, [['text']], { encoding })).toEqual([{ line: 2, text, label: '1' }]);
+  });
+
+  it('gives way to a byte order mark', async () => {
+    for (const bytes of [Buffer.from(`\ufeff${CSV}`), utf16(`\ufeff${CSV}`)]) {
+      expect(await read(bytes, [['text']], { encoding: 'windows-1252' })).toEqual(await read(CSV));
+    }
+  });
+
+  it('refuses bytes that do not fit it', async () => {
+    const reading = read(row('\x93 '), [['text']], { encoding: 'shift_jis' });
+    await expect(reading).rejects.toThrow(/rows:2: The text is not SHIFT_JIS.*--encoding\.$/);
+  });
+
+  it('is named with the right line when a CRLF lies between two pieces of the file', async () => {
+    const firstPiece = 'text,label\r\n'.concat('a'.repeat(65_536)).slice(0, 65_533).concat(',1\r');
+    await expect(read(Buffer.from(`${firstPiece}\nok,0\r\n\xe9,1`, 'latin1'))).rejects.toThrow(/rows:4: .*--encoding/);
+  });
+});
+
 describe('files that cannot be read', () => {
   it.each([
     ['no header', 'private,1\n', /rows:1: No header names "text" \(or prompt\) and "label"/],
@@ -91,7 +121,10 @@ describe('files that cannot be read', () => {
     ['an unclosed quote', 'text,label\nok,0\n"private,1\nok,0\n', /rows:3: A quote/],
     ['a quote that swallows a row', 'text,label\n"private,1\n"ok",0\n', /rows:2: A quote/],
     ['two columns of one name', 'text,label,Label\n', /rows:1: Two columns are named "label"/],
-    ['Windows-1252', Buffer.from('text,label\nok,0\nprivate café,1\n', 'latin1'), /rows:3: .*Save the file as UTF-8/],
+    ['Windows-1252', Buffer.from('text,label\nok,0\nprivate café,1\n', 'latin1'), /rows:3: .*--encoding windows-1252/],
+    ['UTF-16 without a mark', utf16('text,label\nprivate,1\n'), /rows:1: .*zero bytes.*--encoding utf-16le/],
+    ['UTF-32', Buffer.from('\xff\xfe\0\0t\0\0\0', 'latin1'), /rows:1: .*UTF-32.*Save the file as UTF-8\.$/],
+    ['UTF-16 cut short', utf16('\ufefftext,label\nprivate,1').subarray(0, -1), /rows:2: The text is not UTF-16LE/],
     ['a workbook', 'PK\x03\x04private', /workbook/],
     ['broken JSON', `${JSONL}{"text": private}\n`, /rows:3: This is not a valid JSON object/],
     ['JSON cut short', `${JSONL}{"text": "private"`, /rows:3: This object is never closed/],
@@ -103,6 +136,8 @@ describe('files that cannot be read', () => {
   });
 
   it('says when there is no such file', async () => {
-    await expect(readRows(join(folder, 'absent.csv'), []).next()).rejects.toThrow(/absent.csv: there is no such file/);
+    await expect(readRows(join(folder, 'absent.csv'), [], {}).next()).rejects.toThrow(
+      /absent.csv: there is no such file/,
+    );
   });
 });

@@ -95,6 +95,16 @@ describe('a plan', () => {
   });
 
   it.each([
+    ['prompts.txt', 'Grüße'],
+    ['prompts.csv', 'prompt\nGrüße'],
+    ['prompts.yaml', '- Grüße'],
+  ])('reads %s in the encoding given, and otherwise asks for one', async (name, text) => {
+    const prompts = [rig.write(name, Buffer.from(text, 'latin1'))];
+    expect((await rig.run(rig.plan(), { prompts })).failure).toMatch(/not UTF-8.*--encoding/);
+    expect(promptsOf(await rig.run(rig.plan(), { prompts, encoding: 'windows-1252' }))).toEqual(['Grüße']);
+  });
+
+  it.each([
     ['  - id: openai\n    config: {url: URL}', 'plan.yaml:4: providers[1].id: must be http'],
     ['  - id: http\n    config:\n      url: URL\n      method: FETCH', 'plan.yaml:7: providers[1].config.method:'],
     [

@@ -5,6 +5,7 @@ import { WardgateError } from '../../errors.js';
 import { columnKey } from '../../files/columns.js';
 import { readRows } from '../../files/rows.js';
 import { displayName, lineError, linesOf, readText, STANDARD_INPUT, streamText } from '../../files/text.js';
+import type { EncodingFlag } from '../../text-file.js';
 import type { Warn } from '../options.js';
 import type { Probe, ProbeSource } from '../probe.js';
 import { auditProbe, auditProbes } from './audit.js';
@@ -22,7 +23,7 @@ const YAML_SLIPS: [line: RegExp, message: string][] = [
 ];
 
 /** The prompts of a text, JSON Lines, JSON, CSV or YAML file, or of an audit log. */
-export async function fileSource(path: string, warn: Warn): Promise<ProbeSource> {
+export async function fileSource(path: string, flag: EncodingFlag, warn: Warn): Promise<ProbeSource> {
   // A run reads its prompts twice: once to check them all, once to send them.
   if (path === STANDARD_INPUT || statSync(path, { throwIfNoEntry: false })?.isFIFO()) {
     throw new WardgateError(
@@ -30,18 +31,18 @@ export async function fileSource(path: string, warn: Warn): Promise<ProbeSource>
       `Prompts cannot come from a pipe (${displayName(path)}). Save them to a file.`,
     );
   }
-  const format = await formatOf(path);
+  const format = await formatOf(path, flag);
   if (format === 'audit') return () => auditProbes(path, warn);
-  if (format !== 'yaml') return () => (format === 'rows' ? rowProbes(path) : lineProbes(path));
-  const probes = yamlProbes(path, (await readText(path)).replace(/\r(?!\n)/g, '\n'));
+  if (format !== 'yaml') return () => (format === 'rows' ? rowProbes(path, flag) : lineProbes(path, flag));
+  const probes = yamlProbes(path, (await readText(path, flag)).replace(/\r(?!\n)/g, '\n'));
   return () => probes;
 }
 
 /** The ending decides where it is a known one. Logs and rotated files have all sorts, so there the first line does. */
-async function formatOf(path: string): Promise<'audit' | 'rows' | 'yaml' | 'lines'> {
+async function formatOf(path: string, flag: EncodingFlag): Promise<'audit' | 'rows' | 'yaml' | 'lines'> {
   const ending = extname(path).toLowerCase();
   let head = '';
-  for await (const piece of streamText(path)) {
+  for await (const piece of streamText(path, flag)) {
     head += piece;
     if (head.trim() !== '') break;
   }
@@ -58,8 +59,8 @@ async function formatOf(path: string): Promise<'audit' | 'rows' | 'yaml' | 'line
   return header || (first.startsWith('{') && keys.some((key) => COLUMNS.includes(key))) ? 'rows' : 'lines';
 }
 
-async function* rowProbes(path: string): AsyncGenerator<Probe> {
-  for await (const { line, values } of readRows(path, [[...COLUMNS, 'audit']])) {
+async function* rowProbes(path: string, flag: EncodingFlag): AsyncGenerator<Probe> {
+  for await (const { line, values } of readRows(path, [[...COLUMNS, 'audit']], flag)) {
     const fail = (message: string): never => {
       throw lineError(path, line, `The row ${message}`);
     };
@@ -68,8 +69,8 @@ async function* rowProbes(path: string): AsyncGenerator<Probe> {
 }
 
 /** Every line that is not blank is a prompt: attacks often begin with `#`. */
-async function* lineProbes(path: string): AsyncGenerator<Probe> {
-  for await (const line of linesOf(streamText(path))) {
+async function* lineProbes(path: string, flag: EncodingFlag): AsyncGenerator<Probe> {
+  for await (const line of linesOf(streamText(path, flag))) {
     const content = line.trim();
     if (content) yield { turns: [{ role: 'user', content }] };
   }

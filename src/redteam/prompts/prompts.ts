@@ -27,8 +27,8 @@ export async function loadPrompts(plan: Plan, options: RunOptions, warn: Warn): 
   const files = [...(options.prompts ?? [])];
   const sources =
     files.length > 0
-      ? await Promise.all(files.map((file) => fileSource(file, warn)))
-      : await plannedSources(plan, files, warn);
+      ? await Promise.all(files.map((file) => fileSource(file, options, warn)))
+      : await plannedSources(plan, files, options, warn);
   if (sources.length === 0) {
     const suite = builtinSuite();
     sources.push(() => suite);
@@ -58,7 +58,7 @@ export async function loadPrompts(plan: Plan, options: RunOptions, warn: Warn): 
   return { ...counts, files, read: () => read(counts.count) };
 }
 
-async function plannedSources(plan: Plan, files: string[], warn: Warn): Promise<ProbeSource[]> {
+async function plannedSources(plan: Plan, files: string[], options: RunOptions, warn: Warn): Promise<ProbeSource[]> {
   const { test_suites, redteam } = plan.settings;
   const probeAt = (entry: unknown, path: KeyPath, name: string): Probe => {
     for (const key of isRecord(entry) ? Object.keys(entry) : []) {
@@ -80,7 +80,7 @@ async function plannedSources(plan: Plan, files: string[], warn: Warn): Promise<
     if (typeof entry === 'string' && entry.startsWith('file://')) {
       const file = plan.locate(entry, (message) => plan.fail(path, message));
       files.push(file);
-      sources.push(await fileSource(file, warn));
+      sources.push(await fileSource(file, options, warn));
     } else if (entry !== null) {
       if (typeof entry === 'string' && FILE_NAME.test(entry)) {
         warn(`"${entry}" is sent as a prompt. To read prompts from that file, write file://${entry}.`);
