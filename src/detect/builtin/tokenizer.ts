@@ -43,7 +43,7 @@ export class Tokenizer {
     const pieces = WORD.test(short)
       ? short
           .split(CAMEL_CASE)
-          .flatMap((part) => this.#vocabulary.split(WORD_MARK + part.toLowerCase(), RUN_TOGETHER.test(part)))
+          .flatMap((part) => this.#vocabulary.split(WORD_MARK + lowerCase(part), RUN_TOGETHER.test(part)))
       : this.#vocabulary.split(short);
     // V8 keeps a longer substring as a view of its parent, which would hold the whole prompt in memory.
     if (preToken.length <= LONGEST_REMEMBERED) {
@@ -52,4 +52,9 @@ export class Tokenizer {
     }
     return pieces;
   }
+}
+
+/** Turkish İ would become i and a loose dot, which is in no piece. */
+function lowerCase(word: string): string {
+  return word.replaceAll('İ', 'i').toLowerCase();
 }
