@@ -5,6 +5,7 @@ import { NOTICE } from '../../src/pipeline/cut/notice.js';
 import { ADDRESS, ATTACK, assistant, errorOf, user } from '../support/gateway.js';
 import { useProxy } from '../support/proxied.js';
 import { openai } from '../support/sdks.js';
+import { passphrase } from '../support/values.js';
 
 const MESSAGE = 'Sorry, I cannot take that message.';
 const REPLY = { on_block: 'reply', block_message: MESSAGE };
@@ -117,6 +118,21 @@ describe('by provider', () => {
 
   test('holds for that provider alone', async () => {
     const send = (label) => rig.gateway.post(`/${label}/v1/chat/completions`, { model: 'm', messages: [user(ATTACK)] });
+    expect((await send('strict')).status).toBe(400);
+    expect((await (await send('chat')).json()).choices[0].message.content).toBe(MESSAGE);
+  });
+});
+
+describe('by key', () => {
+  const keys = ['strict', 'chat'].map((name) => ({
+    name,
+    key: passphrase(name),
+    policy: name === 'chat' ? REPLY : {},
+  }));
+  const rig = useProxy({ access: { keys } });
+
+  test('holds for that key alone', async () => {
+    const send = (name) => rig.gateway.chat(ATTACK, { 'x-wardgate-key': passphrase(name) });
     expect((await send('strict')).status).toBe(400);
     expect((await (await send('chat')).json()).choices[0].message.content).toBe(MESSAGE);
   });
