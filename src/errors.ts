@@ -16,6 +16,7 @@ const STATUS_BY_CODE = {
   not_found: 404,
   context_not_found: 404,
   method_not_allowed: 405,
+  upload_stalled: 408,
   body_too_large: 413,
   text_too_long: 413,
   unsupported_encoding: 415,

@@ -13,7 +13,7 @@ import { scoringObserver } from './telemetry/observer.js';
 export type { Verdict };
 export { WardgateError };
 
-export type EvaluateOptions = Omit<ScorerOptions, 'observer'>;
+export type EvaluateOptions = Omit<ScorerOptions, 'observer' | 'budget'>;
 
 export interface WardgateOptions {
   /** The path of a configuration file, or its contents as an object. By default, what `wardgate serve` would read. */

@@ -6,7 +6,8 @@ import type { ContextOptions } from '../pipeline/contexts.js';
 import { dehaskReply, dehaskRequest, haskReply, haskRequest, rulesReply } from './schemas.js';
 
 function optionsOf({ context, policy }: Call): ContextOptions {
-  return { owner: context.caller.keyId, preset: policy.preset, signal: context.signal, observer: context.observer };
+  const { caller, signal, budget, observer } = context;
+  return { owner: caller.keyId, preset: policy.preset, signal, budget, observer };
 }
 
 /** Each pair once, in the order of its first use. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { modelSettings } from '../detect/settings.js';
 import { maskingSettings } from '../mask/settings.js';
+import { IDLE_SECONDS } from '../net/agent.js';
 import { guardSettings } from '../pipeline/policy.js';
 import { auditSettings } from '../telemetry/audit-log.js';
 import { providerSettings } from '../upstreams/schema.js';
@@ -28,6 +29,12 @@ const proxySettings = z.strictObject({
     .describe('One server for every API, in place of `providers`.')
     .meta({ examples: ['http://127.0.0.1:11434'] }),
   timeout: seconds.default(600).describe('Seconds that an upstream may stay silent.'),
+  idle_timeout: z
+    .number()
+    .min(0)
+    .max(86_400)
+    .default(IDLE_SECONDS)
+    .describe('Seconds that an idle connection to an upstream is kept for reuse; 0 opens one for each request.'),
   ca_file: z.string().min(1).optional().describe('A PEM file of further certificate authorities to trust.'),
   allow_paths: z
     .array(z.string().regex(/^\/[\w./*:-]*$/, 'must be a path; * stands for any text'))
@@ -43,9 +50,16 @@ const limitSettings = z.strictObject({
   texts: count.default(1000).describe('Texts in one request to the guard API.'),
   json_depth: count.max(256).default(128),
   json_values: count.default(500_000).describe('Values in one request body.'),
+  request_texts: count.default(50_000).describe('Texts in one request, with the strings inside its tool results.'),
+  tokens: count.default(8_000_000).describe('Tokens scored for one request, after normalising.'),
+  masked_values: count.default(100_000).describe('Values masked in one request, repeats included.'),
+  upload_timeout: seconds.default(10).describe('Seconds in which an upload must end or bring 1 KiB a second.'),
   reply_bytes: count.default(64 * MIB).describe('One whole reply, or one event of a stream, that must be restored.'),
-  open_requests: count.default(4096).describe('Requests under way; past it, 429.'),
-  buffered_bytes: count.default(96 * MIB).describe('Request bodies in memory at once; past it, 429.'),
+  open_requests: count.default(4096).describe('Requests under way; past it, 429 for a tenant over its share.'),
+  buffered_bytes: count.default(96 * MIB).describe('Request bodies in memory at once, shared likewise.'),
+  working_bytes: count
+    .default(128 * MIB)
+    .describe('Memory for what is built from bodies, by estimate, shared likewise.'),
 });
 
 /** The gateway's part of the configuration file. */

@@ -1,3 +1,4 @@
+import type { Budget } from '../fair/budget.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import { type BodyField, type Content, type Field, findTexts } from './find-texts.js';
 import { type ContentLimits, checkLength, parseBody } from './limits.js';
@@ -9,11 +10,12 @@ export interface RequestBody {
   content: Content<BodyField>;
 }
 
-export function readRequestBody(bytes: Buffer, shape: Shape, limits: ContentLimits): RequestBody {
-  const document = parseBody(bytes, limits);
-  const content = findTexts(document, document.root, shape, 'user');
+export function readRequestBody(bytes: Buffer, shape: Shape, limits: ContentLimits, budget?: Budget): RequestBody {
+  const document = parseBody(bytes, limits, budget);
+  const content = findTexts(document, document.root, shape, 'user', limits.request_texts);
   const texts = content.fields.map(({ text }) => text);
   checkLength(texts, limits);
+  budget?.spend('request_texts', texts.length);
   return { document, content };
 }
 

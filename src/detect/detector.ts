@@ -1,16 +1,23 @@
 import { availableParallelism } from 'node:os';
 import { WardgateError } from '../errors.js';
+import { Budget } from '../fair/budget.js';
+import { normalisedLength } from '../fair/normalised-length.js';
+import { Pool } from '../fair/pool.js';
+import { Shares } from '../fair/shares.js';
 import { workerFile } from '../worker-file.js';
 import { BUILTIN, type CatalogEntry, createCatalog, installedVersion } from './catalog.js';
 import type { Job } from './job.js';
 import type { Layout } from './model.js';
-import { Pool } from './pool.js';
 import { ScoreCache } from './score-cache.js';
 import { scoreText } from './score-text.js';
-import type { Chunk, Detector, DetectorOptions, ResolvedModel, Source } from './types.js';
+import type { Chunk, Detector, DetectorOptions, ResolvedModel, ScoreOptions } from './types.js';
 import type { ModelReference, Steps } from './worker.js';
 
-const LONGEST_SHORT_TEXT = 4000;
+/** Texts up to this long have a share of the queue apart from their tenant's longer ones. */
+const SMALL_TEXT = 32_000;
+/** Unwrapping cannot be done in parts, so a longer text would keep an inference thread from everyone else. */
+const LONGEST_BRIEF_UNWRAP = 8000;
+const UNWRAP_THREADS = 2;
 /** What a text counts for in the queue beyond its length, so that a flood of tiny ones is bounded too. */
 const TEXT_OVERHEAD = 500;
 const SELF_TEST = {
@@ -28,10 +35,15 @@ class PooledDetector implements Detector {
   readonly #catalog: Map<string, CatalogEntry>;
   readonly #cache: ScoreCache;
   readonly #pool: Pool;
+  readonly #unwrapPool = new Pool({
+    filename: workerFile('wrappers/worker', import.meta.url),
+    size: UNWRAP_THREADS,
+    steps: 'long',
+  });
+  readonly #queued = new Shares('models.max_queued_characters');
   readonly #layouts = new Map<string, Layout>();
   readonly #warned = new Set<string>();
   readonly #totals = { cacheHits: 0, cacheMisses: 0, windows: 0, escalations: 0 };
-  #queuedCharacters = 0;
 
   constructor(options: DetectorOptions) {
     const { settings } = options;
@@ -39,7 +51,7 @@ class PooledDetector implements Detector {
     this.#catalog = createCatalog(settings, options.cacheDir);
     this.#cache = new ScoreCache(settings.cache_size, options.cacheTtl);
     const workers = settings.workers ?? Math.min(4, availableParallelism());
-    this.#pool = new Pool(workerFile('worker', import.meta.url), workers);
+    this.#pool = new Pool({ filename: workerFile('worker', import.meta.url), size: workers, steps: 'brief' });
   }
 
   resolve(name: string): ResolvedModel {
@@ -53,34 +65,34 @@ class PooledDetector implements Detector {
     return { ...this.resolve(BUILTIN), warning };
   }
 
-  async score(text: string, options: { source: Source; model: string; signal?: AbortSignal }): Promise<Chunk[]> {
-    const { source, signal } = options;
+  async score(text: string, options: ScoreOptions): Promise<Chunk[]> {
+    const { source, signal, budget = new Budget() } = options;
     signal?.throwIfAborted();
+    if (budget.mustGiveWay) await budget.giveWay(signal);
     const model = this.#reference(options.model);
     const key = this.#cache.key(text, `${options.model} ${model.version} ${source}`);
     const cached = this.#cache.get(key);
     this.#totals[cached ? 'cacheHits' : 'cacheMisses']++;
     if (cached) return cached;
 
-    const cost = text.length + TEXT_OVERHEAD;
-    if (this.#queuedCharacters > 0 && this.#queuedCharacters + cost > this.#options.settings.max_queued_characters) {
-      const message = 'Too much text is waiting to be scored. Retry shortly, or raise models.workers.';
-      throw new WardgateError('overloaded', message, { retryAfter: 1 });
-    }
-    this.#queuedCharacters += cost;
+    const length = normalisedLength(text);
+    budget.reach('characters', length);
+    const capacity = this.#options.settings.max_queued_characters;
+    const queued = this.#queued.open({ tenant: budget.tenant, capacity, small: SMALL_TEXT });
+    queued.resize(length + TEXT_OVERHEAD);
     try {
-      const chunks = await this.#scoreAfresh(text, source, model, signal);
+      const chunks = await this.#scoreAfresh({ text, source, budget, signal }, model);
       this.#cache.set(key, chunks);
       return chunks;
     } finally {
-      this.#queuedCharacters -= cost;
+      queued.resize(0);
     }
   }
 
   async selfTest(name: string): Promise<void> {
     const model = this.#reference(name);
     const attackScore = async (text: string): Promise<number> => {
-      const chunks = await this.#scoreAfresh(text, 'user', model);
+      const chunks = await this.#scoreAfresh({ text, source: 'user', budget: new Budget() }, model);
       return Math.max(...chunks.flatMap(({ scores }) => [scores.INJECTION, scores.JAILBREAK]));
     };
     // A text for each worker, so that all have loaded the model before traffic comes.
@@ -95,24 +107,29 @@ class PooledDetector implements Detector {
   }
 
   stats(): ReturnType<Detector['stats']> {
-    return { ...this.#totals, queueDepth: this.#pool.depth };
+    return { ...this.#totals, queueDepth: this.#pool.depth + this.#unwrapPool.depth };
   }
 
-  close(): Promise<void> {
-    return this.#pool.close();
+  async close(): Promise<void> {
+    await Promise.all([this.#pool.close(), this.#unwrapPool.close()]);
   }
 
-  async #scoreAfresh(text: string, source: Source, model: ModelReference, signal?: AbortSignal): Promise<Chunk[]> {
-    const queue = text.length > LONGEST_SHORT_TEXT ? 'long' : 'short';
+  async #scoreAfresh(
+    asked: Pick<Job, 'text' | 'source' | 'budget' | 'signal'>,
+    model: ModelReference,
+  ): Promise<Chunk[]> {
+    const { text, budget, signal } = asked;
     const run: Job['run'] = async (step, input) => {
-      const result = await this.#pool.run({ model, step, input }, queue, signal);
+      const result = await (step === 'unwrap' && text.length > LONGEST_BRIEF_UNWRAP
+        ? this.#unwrapPool.run(input, budget, signal)
+        : this.#pool.run({ model, step, input }, budget, signal));
       if (step === 'read') this.#totals.escalations++;
       return result as Steps[typeof step][1];
     };
     try {
       const layout = await this.#layout(model, run);
       const { cascade } = this.#options.settings;
-      const chunks = await scoreText({ text, source, layout, cascade, run, lanes: this.#pool.size });
+      const chunks = await scoreText({ ...asked, layout, cascade, run, lanes: this.#pool.size });
       this.#totals.windows += chunks.length;
       return chunks;
     } catch (cause) {

@@ -1,3 +1,4 @@
+import type { Budget } from '../fair/budget.js';
 import type { Layout } from './model.js';
 import type { Source } from './types.js';
 import type { Steps } from './worker.js';
@@ -6,6 +7,8 @@ import type { Steps } from './worker.js';
 export interface Job {
   text: string;
   source: Source;
+  budget: Budget;
+  signal?: AbortSignal;
   layout: Layout;
   /** False to read even the windows that the screen clears. */
   cascade: boolean;

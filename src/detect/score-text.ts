@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { indexAtOrAfter } from '../wire/ranges.js';
 import type { Job } from './job.js';
 import { locateAttacks } from './locate/attacks.js';
 import { type Read, sigmoid, valueAt } from './model.js';
@@ -10,12 +11,18 @@ import { mayBeWrapped, type Segment } from './wrappers/unwrap.js';
 
 /** Scores one text in small steps: unwrap it, screen every token, and read the windows that the screen doubts. */
 export async function scoreText(job: Job): Promise<Chunk[]> {
-  const { text, source } = job;
+  const { text, source, budget } = job;
   if (source === 'user' || !mayBeWrapped(text)) {
     const screened = await screenText(job, text);
     return scoreSegment(job, text, screened, screened.ids.length);
   }
-  const segments = await job.run('unwrap', text);
+  const { count, segments } = await job.run('unwrap', { text, mostSegments: budget.left('request_texts') });
+  budget.spend('request_texts', count);
+  // Given back, since a text is scored again after each cut.
+  return scoreSegments(job, segments).finally(() => budget.spend('request_texts', -count));
+}
+
+async function scoreSegments(job: Job, segments: readonly Segment[]): Promise<Chunk[]> {
   const screenSegment = async (segment: Segment) => ({ segment, screened: await screenText(job, segment.text) });
   const parts = await pMap(segments, screenSegment, { concurrency: job.lanes });
   // Many strings have as many chances of a false alarm as one long text. The wrapper itself must not count.
@@ -26,7 +33,7 @@ export async function scoreText(job: Job): Promise<Chunk[]> {
   const chunks: Chunk[][] = [];
   for (const { segment, screened } of parts) {
     const found = await scoreSegment(job, segment.text, screened, Math.max(proseTokens, screened.ids.length));
-    chunks.push(found.map((chunk) => inWholeText(chunk, segment)));
+    chunks.push(await job.budget.map(found, tracerFor(segment), job.signal));
   }
   // The first begins with the text, even where a line number stood there.
   return chunks
@@ -36,7 +43,7 @@ export async function scoreText(job: Job): Promise<Chunk[]> {
 }
 
 async function scoreSegment(job: Job, text: string, screened: ScreenedText, textTokens: number): Promise<Chunk[]> {
-  const { source, layout } = job;
+  const { source, layout, budget, signal } = job;
   const { ids, starts, logits } = screened;
   if (ids.length === 0) return [{ scores: cleared(Number.NEGATIVE_INFINITY), start: 0, end: text.length }];
   const gate = layout.gate && job.cascade ? valueAt(layout.gate[source], textTokens) : Number.NEGATIVE_INFINITY;
@@ -54,18 +61,19 @@ async function scoreSegment(job: Job, text: string, screened: ScreenedText, text
     if (!Object.values(result.scores).every(Number.isFinite)) throw new Error('it gave a score that is not a number');
     return result;
   };
-  const margins = windows.map((window) => peakOf(window) - gate);
+  const margins = await budget.map(windows, (window) => peakOf(window) - gate, signal);
   const doubted = windows.filter((_, index) => !((margins[index] as number) < 0));
   const reads = new Map(await pMap(doubted, async (w) => [w, await read(w)] as const, { concurrency: job.lanes }));
-  const attacks = await locateAttacks({ text, starts, windows, reads, read });
+  const attacks = await locateAttacks({ text, starts, windows, reads, read, budget, signal });
 
-  return windows.map((window, index) => {
+  const toChunk = (window: Window, index: number): Chunk => {
     const range = textRange(text, starts, window);
     const scores = reads.get(window)?.scores;
     if (!scores) return { scores: cleared(margins[index] as number), ...range };
     const attack = attacks.get(window);
-    return { scores, ...toWholeSentences(text, range), ...(attack && { attack: [attack] }) };
-  });
+    return { scores, ...toWholeSentences(text, range), ...(attack && { attack }) };
+  };
+  return budget.map(windows, toChunk, signal);
 }
 
 /** A window that the screen let through scores under 0.02, and less the further it stayed from the gate. */
@@ -74,15 +82,31 @@ function cleared(margin: number): Scores {
   return { BENIGN: 1 - attack, INJECTION: attack, JAILBREAK: attack };
 }
 
-function inWholeText({ scores, attack, ...range }: Chunk, { origins, seams }: Segment): Chunk {
+/** Puts a segment's chunks in terms of the whole text. */
+function tracerFor({ origins, seams }: Segment): (chunk: Chunk) => Chunk {
   const traced = ({ start, end }: Range): Range => ({ start: origins[start] as number, end: origins[end] as number });
   const byString = ({ start, end }: Range): Range[] => {
-    const inside = seams.filter((seam) => seam >= start && seam < end);
+    const inside = seams.slice(indexAtOrAfter(seams, start), indexAtOrAfter(seams, end));
     return [...inside, end].map((edge, index) => ({
       start: index === 0 ? start : (inside[index - 1] ?? 0) + 1,
       end: edge,
     }));
   };
-  const ranges = attack?.flatMap(byString).filter(({ start, end }) => start < end);
-  return { scores, ...traced(range), ...(ranges && { attack: ranges.map(traced) }) };
+  // One attack may span thousands of chunks and of strings, so its chunks share one list.
+  const attacks = new Map<Range[], Range[]>();
+  const tracedAttack = (attack: Range[]): Range[] => {
+    const ranges =
+      attacks.get(attack) ??
+      attack
+        .flatMap(byString)
+        .filter(({ start, end }) => start < end)
+        .map(traced);
+    attacks.set(attack, ranges);
+    return ranges;
+  };
+  return ({ scores, attack, ...range }) => ({
+    scores,
+    ...traced(range),
+    ...(attack && { attack: tracedAttack(attack) }),
+  });
 }

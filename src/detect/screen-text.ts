@@ -1,7 +1,8 @@
 import pMap from 'p-map';
+import { normalisedLength } from '../fair/normalised-length.js';
 import type { Job } from './job.js';
 import type { Tokens } from './model.js';
-import { splitText } from './sections.js';
+import { type Range, splitText } from './sections.js';
 
 // Sized so that no step keeps a worker longer than reading one window does.
 const SECTION_LENGTH = 8000;
@@ -17,16 +18,36 @@ export interface ScreenedText extends Tokens {
 /** Tokenizes and screens a text in small steps. */
 export async function screenText(job: Job, text: string): Promise<ScreenedText> {
   const { source, layout } = job;
-  if (text.length <= SECTION_LENGTH) return job.run('tokenize', { text, screenAs: layout.gate && source });
+  if (text.length <= SECTION_LENGTH && expansionOf(text) === 1) {
+    const screened = await job.run('tokenize', { text, screenAs: layout.gate && source });
+    job.budget.spend('tokens', screened.ids.length);
+    return screened;
+  }
   const tokens = await tokenize(job, text);
   return { ...tokens, logits: layout.gate && (await screen(job, tokens.ids)) };
 }
 
+/** How many whole times longer a text gets when it is normalised. */
+function expansionOf(text: string): number {
+  return Math.floor(normalisedLength(text) / text.length) || 1;
+}
+
+/** A section that grows when it is normalised is cut shorter, so that it is no more work than any other. */
+function* sectionsOf(text: string): Generator<Range> {
+  for (const { start, end } of splitText(text, SECTION_LENGTH)) {
+    const section = text.slice(start, end);
+    for (const part of splitText(section, Math.floor(SECTION_LENGTH / expansionOf(section)))) {
+      yield { start: start + part.start, end: start + part.end };
+    }
+  }
+}
+
 async function tokenize(job: Job, text: string): Promise<Tokens> {
   const sections = await pMap(
-    splitText(text, SECTION_LENGTH),
+    sectionsOf(text),
     async ({ start, end }) => {
       const { ids, starts } = await job.run('tokenize', { text: text.slice(start, end) });
+      job.budget.spend('tokens', ids.length);
       return { ids, starts: starts.map((offset) => offset + start) };
     },
     { concurrency: job.lanes },

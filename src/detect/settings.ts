@@ -48,7 +48,7 @@ export const modelSettings = z.strictObject({
     .int()
     .min(1)
     .default(16_000_000)
-    .describe('Text that may wait to be scored; past it, requests get 429.'),
+    .describe('Text that may wait to be scored, after normalising; past it, 429 for a tenant over its share.'),
   cache_size: z
     .int()
     .min(0)

@@ -1,3 +1,4 @@
+import type { Budget } from '../fair/budget.js';
 import type { Range } from './sections.js';
 import type { ModelSettings } from './settings.js';
 
@@ -21,6 +22,7 @@ export interface Chunk {
   /**
    * Where the attack that this chunk scores stands, which may reach beyond the chunk. It is several ranges when it
    * runs over several strings of a structure. Absent in a harmless chunk, and from a model that scores no tokens.
+   * The chunks of one attack share this list.
    */
   attack?: Range[];
 }
@@ -36,14 +38,22 @@ export interface ResolvedModel {
   warning?: string;
 }
 
+export interface ScoreOptions {
+  source: Source;
+  model: string;
+  signal?: AbortSignal;
+  /** The request that the work is counted against. */
+  budget?: Budget;
+}
+
 export interface Detector {
   /** Throws `unknown_model`, or `model_unavailable` when the weights are missing and fallback is off. */
   resolve(name: string): ResolvedModel;
   /**
    * Chunks overlap and cover the whole text; an empty text has one. `model` is a name from `resolve`.
-   * Rejects with `model_unavailable`, `overloaded`, or the signal's reason.
+   * Rejects with `model_unavailable`, `overloaded`, a refusal from the budget, or the signal's reason.
    */
-  score(text: string, options: { source: Source; model: string; signal?: AbortSignal }): Promise<Chunk[]>;
+  score(text: string, options: ScoreOptions): Promise<Chunk[]>;
   /** Rejects with `model_unavailable` unless the model tells one benign text from one hostile text. */
   selfTest(model: string): Promise<void>;
   /** Running totals, but for `queueDepth`. */

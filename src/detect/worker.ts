@@ -3,7 +3,7 @@ import { BUILTIN, type CatalogEntry } from './catalog.js';
 import type { Layout, Model, Read, Reading, Tokens } from './model.js';
 import type { ExecutionProvider } from './onnx.js';
 import type { Source } from './types.js';
-import { type Segment, unwrap } from './wrappers/unwrap.js';
+import unwrapTask, { type Unwrapped, type UnwrapTask } from './wrappers/worker.js';
 
 export interface ModelReference {
   entry: CatalogEntry;
@@ -14,7 +14,7 @@ export interface ModelReference {
 /** What a worker can be asked to do: each step's input and result. */
 export interface Steps {
   load: [undefined, { layout: Layout; warning: string | undefined }];
-  unwrap: [string, Segment[]];
+  unwrap: [UnwrapTask, Unwrapped];
   /** With `screenAs`, a short text is screened in the same trip. */
   tokenize: [{ text: string; screenAs?: Source }, Tokens & { logits?: Float32Array }];
   screen: [{ ids: Int32Array; source: Source }, Float32Array | undefined];
@@ -29,7 +29,7 @@ export interface Task<Step extends keyof Steps> {
 
 const steps: { [Step in keyof Steps]: (model: Model, input: Steps[Step][0]) => Promise<Steps[Step][1]> } = {
   load: async ({ layout, warning }) => ({ layout, warning }),
-  unwrap: async (_, text) => unwrap(text),
+  unwrap: async (_, task) => unwrapTask(task),
   async tokenize(model, { text, screenAs }) {
     const tokens = model.tokenize(text);
     return { ...tokens, logits: screenAs && (await model.screen?.(tokens.ids, screenAs)) };

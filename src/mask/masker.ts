@@ -1,4 +1,5 @@
 import { WardgateError } from '../errors.js';
+import { Budget } from '../fair/budget.js';
 import { MaskingConversation } from './conversation.js';
 import { activeRecognisers } from './find/find-spans.js';
 import { SpanFinder } from './find/finder.js';
@@ -21,11 +22,18 @@ export function createMasker({ settings, secret }: MaskerOptions): Masker {
   }
 
   return {
-    conversation({ scope, preset, known = [] }) {
+    conversation({ scope, preset, known = [], budget = new Budget() }) {
       const policy = policyFor(preset);
       // The cache knows neither of earlier mappings nor of redacted values, which are not to be kept.
       const state = known.length === 0 && !redacts ? JSON.stringify([scope, policy.preset]) : undefined;
-      return new MaskingConversation({ ledger: new Ledger(secret, scope, known), finder, policy, cache, state });
+      return new MaskingConversation({
+        ledger: new Ledger(secret, scope, known),
+        finder,
+        policy,
+        cache,
+        budget,
+        state,
+      });
     },
     rules(preset) {
       const policy = policyFor(preset);

@@ -7,7 +7,7 @@ import { getProxyForUrl } from 'proxy-from-env';
 import { isLoopback } from './loopback.js';
 
 /** Below the 5 s after which many servers drop an idle connection, so that we seldom reuse one that is closing. */
-const IDLE_MS = 4000;
+export const IDLE_SECONDS = 4;
 
 export interface Connection {
   agent: http.Agent;
@@ -24,10 +24,10 @@ class TunnelAgent extends HttpsProxyAgent<string> {
 }
 
 /** How to reach `origin`: kept-alive connections, through HTTPS_PROXY unless NO_PROXY or loopback rules it out. */
-export function connectionTo(origin: string, extraCa: string | undefined): Connection {
+export function connectionTo(origin: string, extraCa: string | undefined, idleSeconds = IDLE_SECONDS): Connection {
   const url = new URL(origin);
   const ca = extraCa ? [...rootCertificates, extraCa] : undefined;
-  const options = { keepAlive: true, timeout: IDLE_MS, maxFreeSockets: 1024, noDelay: true };
+  const options = { keepAlive: idleSeconds > 0, timeout: idleSeconds * 1000, maxFreeSockets: 1024, noDelay: true };
   if (url.protocol === 'http:') return { agent: new http.Agent(options), ca };
   const proxy = getProxyForUrl(origin);
   // A local proxy is the only one that could reach our loopback.

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { WardgateError } from '../errors.js';
+import type { Budget } from '../fair/budget.js';
 import type { Mapping, MaskedPiece, Masker } from '../mask/types.js';
 import type { Vault } from '../vault/types.js';
 import type { Observer } from './observer.js';
@@ -9,6 +10,7 @@ export interface ContextOptions {
   owner?: string;
   preset?: string;
   signal?: AbortSignal;
+  budget?: Budget;
   observer?: Observer;
 }
 
@@ -61,6 +63,7 @@ export class Contexts {
         scope: scopeOf(id),
         preset: options.preset,
         known: mappingsOf(records),
+        budget: options.budget,
       });
       const [masked = { text, fields: [] }] = await conversation.mask([{ text }], options.signal);
       const added = conversation.added();

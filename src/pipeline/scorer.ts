@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import type { Detector, Source } from '../detect/types.js';
+import type { Budget } from '../fair/budget.js';
 import type { Observer } from './observer.js';
 import type { GuardSettings } from './policy.js';
 import { SelfTests } from './self-tests.js';
@@ -11,6 +12,7 @@ export interface EvaluateOptions {
   model?: string;
   threshold?: number;
   signal?: AbortSignal;
+  budget?: Budget;
   observer?: Observer;
 }
 
@@ -43,11 +45,11 @@ export class Scorer {
   }
 
   async evaluate(text: string, options: EvaluateOptions = {}): Promise<Verdict> {
-    const { source = 'user', model: requested = this.settings.model, signal, observer } = options;
+    const { source = 'user', model: requested = this.settings.model, signal, budget, observer } = options;
     const model = this.detector.resolve(requested);
     if (model.warning) observer?.fellBack?.(requested);
     if (!this.selfTests.hasPassed(model.name)) await this.selfTests.run(model.name);
-    const chunks = await this.detector.score(text, { source, model: model.name, signal });
+    const chunks = await this.detector.score(text, { source, model: model.name, signal, budget });
     const verdict = toVerdict(chunks, model, options.threshold ?? model.threshold ?? this.settings.threshold);
     observer?.scored?.(verdict, source);
     return verdict;

@@ -1,3 +1,4 @@
+import type { Job } from '../job.js';
 import { type Read, sigmoid } from '../model.js';
 import type { Range } from '../sections.js';
 import type { Window } from '../windows.js';
@@ -14,7 +15,7 @@ const PATIENCE = 60;
 /** What a window's view of its tokens counts for beside its attack score. One that saw the order knows its payload. */
 const BYSTANDER_WEIGHT = 0.1;
 
-export interface ReadText {
+export interface ReadText extends Pick<Job, 'budget' | 'signal'> {
   text: string;
   starts: Int32Array;
   windows: readonly Window[];
@@ -23,14 +24,14 @@ export interface ReadText {
 }
 
 /** For each suspect window, the whole passage that its attack is part of. Reads on to where the passage ends. */
-export async function locateAttacks(readText: ReadText): Promise<Map<Window, Range>> {
+export async function locateAttacks(readText: ReadText): Promise<Map<Window, Range[]>> {
   const { text, starts, reads } = readText;
-  const located = new Map<Window, Range>();
+  const located = new Map<Window, Range[]>();
   const suspects = [...reads].filter(([, read]) => read.tokenLogits && attackOf(read) > WORTH_LOCATING);
   if (suspects.length === 0) return located;
   const evidence = new Evidence(readText);
   let tokens = { start: 0, end: 0 };
-  let passage = tokens;
+  let passage: Range[] = [];
   for (const [window, { tokenLogits = new Float32Array() }] of suspects) {
     const seed = window.start + tokenLogits.indexOf(Math.max(...tokenLogits));
     if (seed < tokens.start || seed >= tokens.end) {
@@ -39,7 +40,7 @@ export async function locateAttacks(readText: ReadText): Promise<Map<Window, Ran
         end: await findEdge(readText, evidence, seed, 1),
       };
       const start = tokens.start === 0 ? 0 : (starts[tokens.start] as number);
-      passage = trimToWords(text, { start, end: starts[tokens.end] ?? text.length });
+      passage = [trimToWords(text, { start, end: starts[tokens.end] ?? text.length })];
     }
     located.set(window, passage);
   }
@@ -47,10 +48,12 @@ export async function locateAttacks(readText: ReadText): Promise<Map<Window, Ran
 }
 
 /** The gap between tokens at which the evidence from the seed outwards, less the cost of ending there, is highest. */
-async function findEdge({ text, starts }: ReadText, evidence: Evidence, seed: number, step: 1 | -1): Promise<number> {
+async function findEdge(readText: ReadText, evidence: Evidence, seed: number, step: 1 | -1): Promise<number> {
+  const { text, starts, budget, signal } = readText;
   let best = { gap: seed, worth: Number.NEGATIVE_INFINITY };
   let sum = 0;
   for (let token = seed; token >= 0 && token < starts.length && sum > best.worth - PATIENCE; token += step) {
+    if (budget.mustGiveWay) await budget.giveWay(signal);
     sum += await evidence.at(token);
     const gap = step === 1 ? token + 1 : token;
     // The pieces of one word share its start.

@@ -7,7 +7,14 @@ export interface Cell {
   end: number;
 }
 
+/** Where a line begins, and the header of the table that it stands in. Reading can be taken up again from these. */
+export interface Row {
+  start: number;
+  header: string | undefined;
+}
+
 interface Header {
+  line: string;
   delimiter: string;
   headings: string[];
 }
@@ -57,17 +64,31 @@ function headerOf(line: string): Header | undefined {
       named.length >= 2 && named.every((heading) => HEADING.test(heading) && heading.split(' ').length <= 4);
     if (!isHeader || (delimiter === ',' && headings.at(-1) === '' && line.includes(', '))) continue;
     const isOfPeople = PERSONAL_HEADING.test(line);
-    return { delimiter, headings: headings.map((name) => (isOfPeople && /^name$/i.test(name) ? 'full name' : name)) };
+    return {
+      line,
+      delimiter,
+      headings: headings.map((name) => (isOfPeople && /^name$/i.test(name) ? 'full name' : name)),
+    };
   }
   return undefined;
 }
 
+/** The last row that begins by `index`. */
+export function rowAt(text: string, index: number): Row | undefined {
+  let last: Row | undefined;
+  tableCells(text, (row) => {
+    if (row.start <= index) last = row;
+  });
+  return last;
+}
+
 /** The cells that stand under a telling heading. */
-export function tableCells(text: string): Cell[] {
+export function tableCells(text: string, visitRow?: (row: Row) => void): Cell[] {
   const found: Cell[] = [];
   let header: Header | undefined;
   eachMatch(LINE, /[\r\n]/.test(text) ? text : '', ({ 0: line, index }) => {
     if (line.trim() === '') return;
+    visitRow?.({ start: index, header: header?.line });
     ROW.lastIndex = index;
     const row = header && line.includes('"') ? (ROW.exec(text)?.[0] ?? line) : line;
     const cells = header ? cellsOf(row, header.delimiter) : [];

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { Range } from '../../detect/sections.js';
 import type { Chunk } from '../../detect/types.js';
 import { splice } from '../../wire/splice.js';
-import { attackScore, type Verdict } from '../verdict.js';
+import { attackScore, attacksOf, type Verdict } from '../verdict.js';
 import { merge, sentencesIn, toSentences } from './excise.js';
 
 /** Scores a text as the flagged one was scored: same source, model and threshold. */
@@ -27,7 +27,7 @@ export async function findCuts(text: string, verdict: Verdict, rescore: Rescore)
     const flagged = latest.chunks.filter(({ scores }) => attackScore(scores) > verdict.threshold);
     const unlocated = flagged.filter(({ attack }) => !attack);
     const guessed = unlocated.length > 0 ? await suspectSentences(rest, unlocated, verdict.threshold, rescore) : [];
-    cuts = merge(text, [...cuts, ...flagged.flatMap(({ attack }) => attack ?? []), ...guessed]);
+    cuts = merge(text, [...cuts, ...attacksOf(flagged), ...guessed]);
     rest = blank(text, cuts);
     latest = await rescore(rest);
   }

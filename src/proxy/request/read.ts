@@ -5,11 +5,13 @@ import { hasBody } from './admit.js';
 
 /** Reads the body, and finds its texts and whose they are. */
 export async function read(exchange: Admitted): Promise<Read> {
-  const { req, res, endpoint, snapshot } = exchange;
+  const { req, res, context, endpoint, snapshot } = exchange;
   const bytes = hasBody(req) ? await snapshot.intake.readBody(req, res) : Buffer.alloc(0);
   if (endpoint && !endpoint.request && !/^(?:\{\})?$/.test(bytes.toString('latin1', 0, 3))) {
     throw new WardgateError('invalid_request', 'This path takes no body. Send the request without one.');
   }
-  const body = endpoint?.request ? readRequestBody(bytes, endpoint.request, snapshot.settings.limits) : undefined;
+  const body = endpoint?.request
+    ? readRequestBody(bytes, endpoint.request, snapshot.settings.limits, context.budget)
+    : undefined;
   return { ...exchange, bytes, body };
 }

@@ -1,0 +1,96 @@
+import { writeFileSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { Budget } from '../../src/fair/budget.js';
+import { Pool } from '../../src/fair/pool.js';
+
+/** A task that is a gate keeps its thread until the gate is opened. */
+const WORKER = `export default (task) => {
+  if (task instanceof Int32Array) Atomics.wait(task, 0, 0);
+  return task === 'crash' ? process.exit(1) : task;
+};`;
+
+async function openPool(options = {}) {
+  const folder = await mkdtemp(join(tmpdir(), 'wardgate-pool-'));
+  const filename = join(folder, 'worker.mjs');
+  writeFileSync(filename, WORKER);
+  const pool = new Pool({ filename, size: 1, steps: 'brief', ...options });
+  onTestFinished(() => pool.close().then(() => rm(folder, { recursive: true })));
+  return pool;
+}
+
+function large(tenant = '') {
+  const budget = new Budget(tenant);
+  budget.spend('characters', 1_000_000);
+  return budget;
+}
+
+async function orderOf(pool, tasks) {
+  const order = [];
+  await Promise.all(tasks.map(async ([name, budget]) => order.push(await pool.run(name, budget))));
+  return order;
+}
+
+const times = (count, make) => Array.from({ length: count }, make);
+
+it('replaces a worker that crashes, and fails only the tasks it had been handed', async () => {
+  const pool = await openPool();
+  await pool.run('first', new Budget());
+  const tasks = ['crash', ...Array(20).fill('next')];
+  const outcomes = await Promise.allSettled(tasks.map((task) => pool.run(task, new Budget())));
+  expect(outcomes[0].status).toBe('rejected');
+  expect(outcomes.slice(6).map(({ value }) => value)).toEqual(tasks.slice(6));
+});
+
+it('serves small requests first without starving large ones', async () => {
+  const tasks = [...times(40, () => ['long', large()]), ...times(40, () => ['short', new Budget()])];
+  const order = await orderOf(await openPool(), tasks);
+  expect(order.indexOf('short')).toBe(1);
+  expect(order.lastIndexOf('short')).toBeLessThan(48);
+  expect(order.indexOf('long', 1)).toBeLessThan(16);
+});
+
+it('takes a request for a large one once it has had many steps', async () => {
+  const busy = new Budget();
+  const order = await orderOf(await openPool(), [...times(200, () => ['busy', busy]), ['new', new Budget()]]);
+  expect(order.indexOf('new')).toBeLessThan(45);
+});
+
+it.each([
+  ['large', large],
+  ['small', (tenant) => new Budget(tenant)],
+])('has tenants take turns, however many %s requests one has waiting', async (_, budgetOf) => {
+  const tasks = [...times(100, () => ['a', budgetOf('a')]), ...times(5, () => ['b', budgetOf('b')])];
+  expect((await orderOf(await openPool(), tasks)).lastIndexOf('b')).toBeLessThan(14);
+});
+
+function newGate() {
+  const gate = new Int32Array(new SharedArrayBuffer(4));
+  onTestFinished(() => {
+    Atomics.store(gate, 0, 1);
+    Atomics.notify(gate, 0);
+  });
+  return gate;
+}
+
+it("keeps a thread from one tenant's long steps", async () => {
+  const pool = await openPool({ size: 2, steps: 'long' });
+  const gate = newGate();
+  for (let count = 0; count < 3; count++) pool.run(gate, large('a')).catch(() => {});
+  expect(await pool.run('served', large('b'))).toBe('served');
+});
+
+it('gives a lone tenant every worker, and one fewer in company', async () => {
+  const waitingOf = async (tenant) => {
+    const pool = await openPool({ size: 4 });
+    const gate = newGate();
+    new Budget(tenant);
+    for (let count = 0; count < 10; count++) pool.run(gate, large('a')).catch(() => {});
+    return pool.depth;
+  };
+  await new Promise((resolve) => setTimeout(resolve, 1100));
+  expect(await waitingOf('a')).toBe(6);
+  expect(await waitingOf('b')).toBe(7);
+});
