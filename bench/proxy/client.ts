@@ -13,14 +13,16 @@ export interface PostOptions {
   headers?: Record<string, string>;
   /** The client leaves after this long. */
   leaveAfterMs?: number;
+  /** The client leaves when this is aborted. */
+  signal?: AbortSignal;
 }
 
 const agent = new Agent({ keepAlive: true, timeout: 3000 });
 
 export function post(
   url: string,
-  body: string,
-  { path = '/v1/chat/completions', headers, leaveAfterMs }: PostOptions = {},
+  body: string | Buffer,
+  { path = '/v1/chat/completions', headers, leaveAfterMs, signal: leave }: PostOptions = {},
 ): Promise<Exchange> {
   const start = performance.now();
   return new Promise((resolve) => {
@@ -28,7 +30,7 @@ export function post(
     let firstByteMs = Number.NaN;
     const finish = (status: number): void => resolve({ status, text, firstByteMs, ms: performance.now() - start });
     const allHeaders = { 'content-type': 'application/json', authorization: 'Bearer bench', ...headers };
-    const signal = leaveAfterMs === undefined ? undefined : AbortSignal.timeout(leaveAfterMs);
+    const signal = leaveAfterMs === undefined ? leave : AbortSignal.timeout(leaveAfterMs);
     const sent = request(url + path, { method: 'POST', agent, headers: allHeaders, signal }, (response) => {
       response.setEncoding('utf8').on('data', (chunk: string) => {
         if (text === '') firstByteMs = performance.now() - start;

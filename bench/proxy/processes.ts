@@ -14,6 +14,8 @@ export interface Server {
   /** From the start of the process to its first 200. */
   readySeconds: number;
   cpuSeconds(): number;
+  /** The processor time of its main thread alone. */
+  mainThreadMs(): number;
   megabytes(field?: 'VmRSS' | 'VmHWM'): number;
   /** The part of that which is the embedded vault's file. */
   vaultMegabytes(): number;
@@ -69,6 +71,7 @@ export async function startServer(args: (port: number) => string[], readyPath: s
         .slice(11);
       return (Number(user) + Number(system)) / 100;
     },
+    mainThreadMs: () => Number.parseInt(proc(`task/${child.pid}/schedstat`), 10) / 1e6,
     megabytes: (field = 'VmRSS') => (Number(proc('status').match(new RegExp(`${field}:\\s+(\\d+)`))?.[1]) * 1024) / 1e6,
     vaultMegabytes() {
       const sizes = [...proc('smaps').matchAll(/\.mdb\n(?:.*\n)*?Rss:\s+(\d+)/g)].map(([, size]) => Number(size));
