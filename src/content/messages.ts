@@ -10,7 +10,7 @@ export function contentOfMessages(messages: readonly { owner: Owner; text: strin
       text,
       turn,
       path: turn.path,
-      exactPath: turn.path,
+      exactPath: `${turn.path}.content`,
       run: undefined,
       key: undefined,
       json: false,
