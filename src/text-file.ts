@@ -36,13 +36,14 @@ export class FileDecoder {
       // The first few characters may be the end of one that the last piece began.
       const lenient = new TextDecoder(this.encoding).decode(bytes).replace(/^\ufffd{1,3}/, '');
       const before = lenient.slice(0, Math.max(0, lenient.indexOf('\ufffd')));
-      throw this.#refusal(before, `The text is not ${this.encoding.toUpperCase()}`, 'windows-1252');
+      const examples = 'windows-1252, utf-16le or utf-16be';
+      throw this.#refusal(before, `The text is not ${this.encoding.toUpperCase()}`, examples);
     }
     // UTF-16 without a mark passes for UTF-8, with a zero beside each letter that would hide every word.
     const zero = this.flag?.encoding === 'utf-8' ? -1 : text.indexOf('\0');
     if (zero >= 0) {
       const problem = 'The file has zero bytes, so it is not plain text, or is UTF-32 or unmarked UTF-16';
-      throw this.#refusal(text.slice(0, zero), problem, 'utf-16le');
+      throw this.#refusal(text.slice(0, zero), problem, 'utf-16le, utf-16be or, if the zeros belong there, utf-8');
     }
     this.#countLines(text);
     return text;
@@ -53,10 +54,10 @@ export class FileDecoder {
     if (text) this.#endsInReturn = text.endsWith('\r');
   }
 
-  #refusal(before: string, problem: string, likelyEncoding: string): WardgateError {
+  #refusal(before: string, problem: string, examples: string): WardgateError {
     this.#countLines(before);
-    const example = this.flag?.encoding ? '--encoding' : `an option such as --encoding ${likelyEncoding}`;
-    const mend = this.flag && !this.hasMark ? `, or name its encoding with ${example}` : '';
+    const option = this.flag?.encoding ? '--encoding' : `an option such as --encoding ${examples}`;
+    const mend = this.flag && !this.hasMark ? `, or name its encoding with ${option}` : '';
     return new WardgateError('invalid_input', `${this.name}:${this.#line}: ${problem}. Save the file as UTF-8${mend}.`);
   }
 }
