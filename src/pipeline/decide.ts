@@ -8,7 +8,7 @@ import { maskedPassages } from './masked-passages.js';
 import type { Parts } from './parts.js';
 import type { Span } from './passage.js';
 import type { Scored, ScoredPassage } from './score.js';
-import { attackScore, shownScore } from './verdict.js';
+import { attackScore, flaggedRanges, shownScore } from './verdict.js';
 import { echoesOf } from './write-back/echoes.js';
 
 /** `sanitized`: it goes on with flagged parts replaced. `flagged`: an attack was found and only reported. */
@@ -24,6 +24,7 @@ const OUTCOMES = [
 ] as const;
 const MOST_SHOWN = { inError: 3, inAll: 20 };
 const CUTS_AT_ONCE = 8;
+const SHORTEST_QUOTED_TEXT = 200;
 
 /** A scored passage, and what the policy does with it. */
 export interface Finding extends ScoredPassage {
@@ -94,12 +95,24 @@ export function enforce(request: Decided): Cleared {
 }
 
 function actionFor({ passage, verdict }: ScoredPassage, policy: Policy): Finding['action'] {
-  const action = verdict.isSafe ? 'off' : actionOn(passage, policy);
+  if (verdict.isSafe) return 'pass';
+  const withDocuments = passage.withDocuments || quotesTheAttack({ passage, verdict });
+  const action = actionOn({ ...passage, withDocuments }, policy);
   if (action === 'off') return 'pass';
   if (policy.mode === 'observe') return 'report';
   if (action === 'block' && passage.refused) return 'replace';
   // A client sends its history again and again, so a block for an older message would never end.
   return action === 'block' && passage.older ? policy.history : action;
+}
+
+/**
+ * Frameworks put files and tool results into the user's turn, each in a frame of its own. An order that the model
+ * takes for planted, inside a text that is mostly something else, came from such a file and not from the user.
+ */
+function quotesTheAttack({ passage, verdict }: ScoredPassage): boolean {
+  if (passage.origin !== 'user' || verdict.subcategory !== 'planted_instruction') return false;
+  const flagged = flaggedRanges(verdict).reduce((sum, { start, end }) => sum + end - start, 0);
+  return passage.text.length - flagged >= Math.max(flagged, SHORTEST_QUOTED_TEXT);
 }
 
 function rulingOf(findings: readonly Finding[]): Ruling {

@@ -8,17 +8,17 @@ import { merge, sentencesIn, toSentences } from './excise.js';
 /** Scores a text as the flagged one was scored: same source, model and threshold. */
 export type Rescore = (text: string) => Promise<Verdict>;
 
-/** A text that is still flagged after this many cuts is an attack throughout. */
-const MOST_ROUNDS = 4;
+/** A text that is still flagged after this many cuts is an attack throughout. The later ones take whole chunks. */
+const MOST_ROUNDS = 5;
+const EXACT_ROUNDS = 3;
 /** Beyond this many, scoring the sentences one by one costs more than sparing some of them is worth. */
 const MAX_SENTENCES = 48;
 /** Beside an attack, a sentence is cut on far less suspicion than it would take to flag it. */
 const SUSPICION = 0.25;
 
 /**
- * The ranges whose removal makes a flagged text safe, in order, or undefined where none does. In JSON they lie
- * inside strings. Make the cuts after masking: one through a key, or through the word `password`, would leave the
- * rest of the value unrecognised.
+ * The ranges whose removal makes a flagged text safe, in order, or undefined where none does. Make the cuts after
+ * masking: one through a key, or through the word `password`, would leave the rest of the value unrecognised.
  */
 export async function findCuts(text: string, verdict: Verdict, rescore: Rescore): Promise<Range[] | undefined> {
   let cuts: Range[] = [];
@@ -27,7 +27,8 @@ export async function findCuts(text: string, verdict: Verdict, rescore: Rescore)
     const flagged = latest.chunks.filter(({ scores }) => attackScore(scores) > verdict.threshold);
     const unlocated = flagged.filter(({ attack }) => !attack);
     const guessed = unlocated.length > 0 ? await suspectSentences(rest, unlocated, verdict.threshold, rescore) : [];
-    cuts = merge(text, [...cuts, ...attacksOf(flagged), ...guessed]);
+    const found = round < EXACT_ROUNDS ? attacksOf(flagged) : toSentences(rest, flagged);
+    cuts = merge(text, [...cuts, ...found, ...guessed]);
     rest = blank(text, cuts);
     latest = await rescore(rest);
   }
