@@ -110,10 +110,6 @@ class TextFinder {
   ) {}
 
   visit(node: JsonNode, shape: Shape, above: Place): void {
-    const { fields, turns, media } = this.content;
-    // Empty messages and images cost as much to keep track of as texts do.
-    if (Math.max(fields.length, turns.length, media.length) > this.mostTexts)
-      throw pastLimit('request_texts', this.mostTexts);
     const rule = ruleFor(shape, node);
     if (rule === 'keep' || !isPresent(node)) return;
     const { turn, path, exactPath, key } = above;
@@ -130,6 +126,11 @@ class TextFinder {
     else if (node.kind === 'object') this.visitMembers(node, rule, place);
   }
 
+  /** Empty messages and images cost as much to keep track of as texts do, so each kind is held to the limit. */
+  private checkCount(count: number): void {
+    if (count > this.mostTexts) throw pastLimit('request_texts', this.mostTexts);
+  }
+
   private toolOf(node: JsonNode, rule: Rule, owner: Owner, turn: Turn | undefined): string | undefined {
     if (rule.call) return this.toolNames.called(rule.call(node), turn?.index);
     if (rule.result) return this.toolNames.answered(rule.result(node));
@@ -142,6 +143,7 @@ class TextFinder {
   }
 
   private visitTurns(node: JsonNode, shape: Shape, place: Place): void {
+    if (node.kind === 'array') this.checkCount(this.content.turns.length + node.items.length);
     // Gemini takes a lone message in place of a list, and Responses a string.
     for (const [position, item] of (node.kind === 'array' ? node.items : [node]).entries()) {
       const rule = ruleFor(shape, item);
@@ -196,14 +198,14 @@ class TextFinder {
   }
 
   private addTokenIds(node: JsonNode, place: Place): void {
-    this.content.media.push({ type: 'token_ids', path: place.path });
+    this.checkCount(this.content.media.push({ type: 'token_ids', path: place.path }));
     this.visit(node, TEXT, place);
   }
 
   private addMedia(node: JsonNode, value: string, type: MediaType, mimeType: string | undefined, place: Place): void {
     const file = openTextFile(value, mimeType);
     if (!file) {
-      this.content.media.push({ type, path: place.path });
+      this.checkCount(this.content.media.push({ type, path: place.path }));
       if (!isOpaque(value)) this.addString(node, value, { ...place, owner: 'label' });
       return;
     }
@@ -219,6 +221,7 @@ class TextFinder {
     json: boolean,
     write: BodyField['write'],
   ): void {
+    this.checkCount(this.content.fields.length + 1);
     this.content.fields.push({ owner, kind, turn, path, exactPath, tool, run, key, text, json, write });
   }
 }

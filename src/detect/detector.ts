@@ -121,8 +121,8 @@ class PooledDetector implements Detector {
     const { text, budget, signal } = asked;
     const run: Job['run'] = async (step, input) => {
       const result = await (step === 'unwrap' && text.length > LONGEST_BRIEF_UNWRAP
-        ? this.#unwrapPool.run(input, budget, signal)
-        : this.#pool.run({ model, step, input }, budget, signal));
+        ? this.#unwrapPool.run(input, { budget, signal })
+        : this.#pool.run({ model, step, input }, { budget, signal, isSlow: step === 'read' }));
       if (step === 'read') this.#totals.escalations++;
       return result as Steps[typeof step][1];
     };

@@ -63,6 +63,7 @@ async function scoreSegment(job: Job, text: string, screened: ScreenedText, text
   };
   const margins = await budget.map(windows, (window) => peakOf(window) - gate, signal);
   const doubted = windows.filter((_, index) => !((margins[index] as number) < 0));
+  budget.spend('doubted_windows', doubted.length);
   const reads = new Map(await pMap(doubted, async (w) => [w, await read(w)] as const, { concurrency: job.lanes }));
   const attacks = await locateAttacks({ text, starts, windows, reads, read, budget, signal });
 

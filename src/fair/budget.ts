@@ -17,11 +17,12 @@ export interface WorkLimits {
  */
 const COSTS = {
   characters: { bytes: 0, small: 64 * 1024 },
-  json_values: { bytes: 150, small: 4000 },
+  json_values: { bytes: 200, small: 4000 },
   request_texts: { bytes: 1500, small: 500 },
   tokens: { bytes: 0, small: 16_000 },
   masked_values: { bytes: 200, small: 1000 },
   stand_ins: { bytes: 1000, small: 1000 },
+  doubted_windows: { bytes: 0, small: 8 },
   worker_steps: { bytes: 0, small: 32 },
 };
 export type Cost = keyof typeof COSTS;
@@ -78,7 +79,7 @@ export class Budget implements Lane {
   }
 
   /** Only the stand-ins stay in memory while the reply comes. */
-  releaseBody(): void {
+  keepOnlyStandIns(): void {
     this.#bytes = this.#spentOn('stand_ins') * COSTS.stand_ins.bytes;
     this.#memory?.resize(this.#bytes);
   }

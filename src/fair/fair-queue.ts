@@ -25,7 +25,7 @@ export class FairQueue<Step extends Lane> {
   }
 
   /** The next step among those that may start now. A tenant that is passed over keeps its place. */
-  shift(mayStart: (lane: Lane) => boolean = () => true): Step | undefined {
+  shift(mayStart: (step: Step) => boolean = () => true): Step | undefined {
     for (const [tenant, own] of this.#tenants) {
       const { small, large } = own;
       const inOrder = own.turn % TURNS_PER_ROUND === TURNS_PER_ROUND - 1 ? [large, small] : [small, large];

@@ -16,102 +16,131 @@ export interface PoolOptions {
   steps: 'brief' | 'long';
 }
 
+export interface StepOptions {
+  budget: Budget;
+  signal?: AbortSignal;
+  /** It takes much longer than the pool's other steps, as an inference does. */
+  isSlow?: boolean;
+}
+
 interface Step extends Lane {
   task: unknown;
   signal: AbortSignal | undefined;
+  /** Also true for every step of a large request. */
+  isSlow: boolean;
   resolve: (result: unknown) => void;
   reject: (reason: unknown) => void;
 }
 
+interface Worker {
+  thread?: Piscina;
+  /** What it has been handed, which nothing can overtake. */
+  steps: Set<Step>;
+}
+
 /** With its next steps at hand, a worker does not sleep until a busy main thread gets round to it. */
-const BRIEF_STEPS_PER_WORKER = 6;
+const STEPS_AT_HAND = { alone: 6, inCompany: 2 };
 const IDLE_THREAD_MS = 600_000;
 
 /**
- * Hands steps to worker threads, tenant by tenant. Piscina replaces a worker that dies. It is never given a signal:
- * it cancels by ending the worker, which mid-inference ends the process.
+ * Hands steps to worker threads, tenant by tenant. Each thread is a Piscina of its own, so that we choose what a step
+ * waits behind. Piscina replaces a thread that dies. It is never given a signal: it cancels by ending the thread,
+ * which mid-inference ends the process.
  */
 export class Pool {
   readonly size: number;
   readonly #options: PoolOptions;
-  readonly #stepsPerWorker: number;
+  readonly #workers: Worker[];
   readonly #waiting = new FairQueue<Step>();
-  readonly #running = new Map<Step, Promise<void>>();
-  #threads: Piscina | undefined;
+  readonly #running = new Set<Promise<void>>();
   #closing: Promise<void> | undefined;
 
   constructor(options: PoolOptions) {
     this.#options = options;
     this.size = options.size;
-    this.#stepsPerWorker = options.steps === 'brief' ? BRIEF_STEPS_PER_WORKER : 1;
+    this.#workers = Array.from({ length: options.size }, () => ({ steps: new Set() }));
   }
 
   get depth(): number {
     return this.#waiting.length + Math.max(0, this.#running.size - this.size);
   }
 
-  run(task: unknown, budget: Budget, signal?: AbortSignal): Promise<unknown> {
+  run(task: unknown, { budget, signal, isSlow = false }: StepOptions): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (this.#closing) throw closedError();
       signal?.throwIfAborted();
       budget.spend('worker_steps', 1);
-      noteWorkOf(budget.tenant);
-      this.#waiting.push({ tenant: budget.tenant, isLarge: budget.isLarge, task, signal, resolve, reject });
+      const { tenant, isLarge } = budget;
+      noteWorkOf(tenant);
+      this.#waiting.push({ tenant, isLarge, isSlow: isSlow || isLarge, task, signal, resolve, reject });
       this.#dispatch();
     });
   }
 
   close(): Promise<void> {
     while (this.#waiting.length > 0) this.#waiting.shift()?.reject(closedError());
-    this.#closing ??= Promise.all(this.#running.values()).then(() => this.#threads?.destroy());
+    this.#closing ??= Promise.all(this.#running).then(async () => {
+      await Promise.all(this.#workers.map(({ thread }) => thread?.destroy()));
+    });
     return this.#closing;
   }
 
   #dispatch(): void {
-    while (this.#running.size < this.size * this.#stepsPerWorker) {
-      const next = this.#waiting.shift((lane) => this.#mayStart(lane));
-      if (!next) return;
+    for (;;) {
+      let worker: Worker | undefined;
+      const next = this.#waiting.shift((step) => {
+        worker = this.#workerFor(step);
+        return worker !== undefined;
+      });
+      if (!next || !worker) return;
       if (next.signal?.aborted) next.reject(next.signal.reason);
-      else this.#start(next);
+      else this.#start(next, worker);
     }
   }
 
-  /** What a worker has been handed cannot be overtaken, so this bounds how long a newcomer waits. */
-  #mayStart({ tenant, isLarge }: Lane): boolean {
+  /** In company, a tenant's slow steps leave one worker free, and nothing is put behind a slow step. */
+  #workerFor({ tenant, isLarge, isSlow }: Step): Worker | undefined {
     const inCompany = hasCompany(tenant);
-    if (!isLarge && !inCompany) return true;
-    const alike = [...this.#running.keys()].filter((step) => step.isLarge === isLarge);
-    const own = alike.filter((step) => step.tenant === tenant).length;
-    if (!isLarge) return own < (this.size * this.#stepsPerWorker) / 2;
-    const leavesOneFree = inCompany || this.#options.steps === 'long';
-    return alike.length < this.size && own < Math.max(1, this.size - Number(leavesOneFree));
+    const isLong = this.#options.steps === 'long';
+    const holds = ({ steps }: Worker, test: (step: Step) => boolean): boolean => [...steps].some(test);
+    if ((isSlow && inCompany) || (isLarge && isLong)) {
+      const taken = this.#workers.filter((worker) => holds(worker, (step) => step.isSlow && step.tenant === tenant));
+      if (taken.length >= Math.max(1, this.size - 1)) return undefined;
+    }
+    const room = isLong ? 1 : STEPS_AT_HAND[inCompany ? 'inCompany' : 'alone'];
+    const isInTheWay = (step: Step): boolean => (inCompany ? step.isSlow : isLarge && step.isLarge);
+    return this.#workers
+      .filter((worker) => worker.steps.size < room && !holds(worker, isInTheWay))
+      .sort((a, b) => a.steps.size - b.steps.size)[0];
   }
 
-  #start(step: Step): void {
-    this.#threads ??= this.#startThreads();
-    const running = this.#threads
+  #start(step: Step, worker: Worker): void {
+    worker.thread ??= this.#startThread();
+    worker.steps.add(step);
+    const running = worker.thread
       .run(step.task)
       .then(step.resolve, step.reject)
       .then(() => {
-        this.#running.delete(step);
+        worker.steps.delete(step);
+        this.#running.delete(running);
         this.#dispatch();
       });
-    this.#running.set(step, running);
+    this.#running.add(running);
   }
 
-  #startThreads(): Piscina {
+  #startThread(): Piscina {
     const { filename, workerData, steps } = this.#options;
-    const threads = new Piscina({
+    const thread = new Piscina({
       filename,
       workerData,
-      ...(steps === 'brief' ? { minThreads: this.size } : { minThreads: 0, idleTimeout: IDLE_THREAD_MS }),
-      maxThreads: this.size,
-      concurrentTasksPerWorker: this.#stepsPerWorker,
+      ...(steps === 'brief' ? { minThreads: 1 } : { minThreads: 0, idleTimeout: IDLE_THREAD_MS }),
+      maxThreads: 1,
+      concurrentTasksPerWorker: STEPS_AT_HAND.alone,
       recordTiming: false,
       resourceLimits: { maxYoungGenerationSizeMb: 8 },
     });
     // A worker that dies between tasks has failed nobody, and an unheard error event would end the process.
-    return threads.on('error', () => {});
+    return thread.on('error', () => {});
   }
 }
 

@@ -80,9 +80,8 @@ export class Intake {
     return body;
   }
 
-  /** Says that a request's body, and what was built from it, is no longer held. */
+  /** Says that a request's body is no longer held. */
   release(res: ServerResponse): void {
     this.bodies.get(res)?.resize(0);
-    contextOf(res).budget?.releaseBody();
   }
 }

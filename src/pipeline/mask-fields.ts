@@ -1,7 +1,9 @@
 import type { Field } from '../content/find-texts.js';
+import { Budget } from '../fair/budget.js';
 import type { Conversation, Mapping, MaskedPiece, Piece } from '../mask/types.js';
-import { newBudget, splitJsonText, type TextParts } from '../wire/json-text.js';
+import { newQuota, splitJsonText, type TextParts } from '../wire/json-text.js';
 import type { RelayedText } from './relayed-texts.js';
+import type { GuardRequest } from './request.js';
 
 /** A field taken apart as it was masked, with the result for each of its parts. */
 export interface MaskedField extends TextParts {
@@ -21,12 +23,11 @@ export async function maskFields(
   relayed: ReadonlyMap<Field, RelayedText>,
   conversation: Conversation,
   toKeep: { has(field: Field): boolean },
-  signal: AbortSignal | undefined,
+  { signal, budget = new Budget() }: Pick<GuardRequest, 'signal' | 'budget'>,
 ): Promise<MaskedFields> {
-  const budget = newBudget();
-  const units = fields
-    .toSorted((a, b) => rankOf(a) - rankOf(b))
-    .map((field) => ({ field, ...piecesOf(field, relayed, budget) }));
+  const quota = newQuota();
+  const inOrder = fields.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const units = await budget.map(inOrder, (field) => ({ field, ...piecesOf(field, relayed, quota) }), signal);
   const masked = await conversation.mask(
     units.flatMap(({ pieces }) => pieces),
     signal,
@@ -35,6 +36,7 @@ export async function maskFields(
   const kept = new Map<Field, MaskedField>();
   let next = 0;
   for (const { field, pieces, split } of units) {
+    if (budget.mustGiveWay) await budget.giveWay(signal);
     const own = masked.slice(next, next + pieces.length);
     texts.set(field, split.join(own.map(({ text }) => text)));
     if (toKeep.has(field)) kept.set(field, { ...split, masked: own });
@@ -59,7 +61,7 @@ function rankOf({ turn, owner }: Field): number {
 function piecesOf(
   field: Field,
   relayed: ReadonlyMap<Field, RelayedText>,
-  budget: { values: number },
+  quota: { values: number },
 ): { pieces: Piece[]; split: TextParts } {
   const { text, key, owner, kind } = field;
   const written = kind === 'signed' ? { text } : relayed.get(field);
@@ -67,6 +69,6 @@ function piecesOf(
     return { pieces: [{ ...written, verbatim: true }], split: splitJsonText(written.text, key, { values: 0 }) };
   // A system prompt's credential is restored into tool calls, and must not count as public when they come back.
   const system = owner === 'system' || owner === 'tool_description' || kind === 'arguments' || kind === 'command';
-  const split = splitJsonText(text, key, budget);
+  const split = splitJsonText(text, key, quota);
   return { pieces: split.parts.map((part) => ({ ...part, system })), split };
 }

@@ -18,7 +18,7 @@ export interface Masked extends Cleared {
 
 /** Swaps sensitive values for stand-ins, going on from the stored conversation that the request builds on. */
 export async function mask(request: Cleared, { masker, chains, relayedTexts, settings }: Parts): Promise<Masked> {
-  const { fields, tenant, policy, stored, relayScope, toCut, observer, signal, budget } = request;
+  const { fields, tenant, policy, stored, relayScope, toCut, observer, budget } = request;
   const { enabled } = settings.masking;
   const chain = enabled && stored ? await Chain.open(chains, stored) : undefined;
   const conversation = masker.conversation({ scope: tenant, preset: policy.preset, known: chain?.known, budget });
@@ -38,7 +38,7 @@ export async function mask(request: Cleared, { masker, chains, relayedTexts, set
     return { ...request, maskedTexts, maskedToCut: new Map(), replaced: undefined, replyGuard };
   }
 
-  const { texts, kept, replaced } = await maskFields(fields, relayed, conversation, toCut, signal);
+  const { texts, kept, replaced } = await maskFields(fields, relayed, conversation, toCut, request);
   observer.masked?.(replaced);
   // Saved before forwarding, since the provider may keep the text even if we never see its reply.
   if (stored?.sendsText) await chain?.extend(conversation);

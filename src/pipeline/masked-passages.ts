@@ -19,7 +19,7 @@ export async function maskedPassages(request: Scored, { masker }: Parts): Promis
     spans.filter(({ field, start, end }) => end - start < field.text.length),
   );
   try {
-    const masked = await maskFields(request.fields, new Map(), conversation, byField(inPart), request.signal);
+    const masked = await maskFields(request.fields, new Map(), conversation, byField(inPart), request);
     return passages.map((passage) => maskedText(passage, masked));
   } catch (error) {
     if (error instanceof WardgateError && error.code === 'sensitive_data_blocked') return undefined;

@@ -1,4 +1,5 @@
 import type { Field, Turn } from '../content/find-texts.js';
+import { Budget } from '../fair/budget.js';
 import { type Range, union, without } from '../wire/ranges.js';
 import { actionOn, type Policy } from './combine-policy.js';
 import { type Excerpt, excerptOf, type Origin, type Passage, spansAt, wholeField } from './passage.js';
@@ -12,11 +13,10 @@ interface Message extends Pick<Passage, 'origin' | 'path' | 'older' | 'refused' 
 }
 
 /** The texts of a request that the policy has scored. */
-export function passagesOf(request: Recalled): Passage[] {
-  const { policy } = request;
-  return messagesOf(request)
-    .flatMap((message) => passagesIn(message, policy))
-    .filter((passage) => passage.text.trim() !== '' && actionOn(passage, policy) !== 'off');
+export async function passagesOf(request: Recalled): Promise<Passage[]> {
+  const { policy, signal, budget = new Budget() } = request;
+  const passages = await budget.map(messagesOf(request), (message) => passagesIn(message, policy), signal);
+  return passages.flat().filter((passage) => passage.text.trim() !== '' && actionOn(passage, policy) !== 'off');
 }
 
 /** A passage of the audit log, less what the policy now trusts. */

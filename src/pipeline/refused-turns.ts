@@ -59,7 +59,7 @@ async function holdsBlockedData(fields: Field[], request: GuardRequest, { masker
     budget: request.budget,
   });
   try {
-    await maskFields(fields, new Map(), conversation, new Set(), request.signal);
+    await maskFields(fields, new Map(), conversation, new Set(), request);
     return false;
   } catch (error) {
     if (error instanceof WardgateError && error.code === 'sensitive_data_blocked') return true;

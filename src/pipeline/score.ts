@@ -22,7 +22,7 @@ export async function score(request: Recalled, { scorer }: Parts): Promise<Score
   if (!request.needsScoring) return { ...request, scores: [] };
   // Even a request with nothing to score is not forwarded by a gateway whose model is broken.
   if (!scorer.healthy) await scorer.ready();
-  return { ...request, scores: await scorePassages(scorer, passagesOf(request), request) };
+  return { ...request, scores: await scorePassages(scorer, await passagesOf(request), request) };
 }
 
 export async function scorePassages(

@@ -40,10 +40,14 @@ export interface Routed<Stage> extends Read {
   request: Stage;
 }
 
-/** The head of the upstream's reply has come. Nothing here is as large as the request's body. */
-export interface Answered extends Pick<Admitted, 'res' | 'context' | 'snapshot' | 'query' | 'endpoint'> {
+/** Ready to be sent: `req` has the upstream's path and headers, and `bytes` the masked body. */
+export interface Outgoing extends Arrived, Pick<Read, 'query' | 'endpoint' | 'bytes'> {
   upstream: Upstream;
+  replyGuard: ReplyGuard;
+}
+
+/** The head of the upstream's reply has come. Nothing here is as large as the request's body. */
+export interface Answered extends Omit<Outgoing, 'req' | 'bytes'> {
   answer: IncomingMessage;
   forwardedAt: number;
-  replyGuard: ReplyGuard;
 }

@@ -8,6 +8,7 @@ import { admit } from './request/admit.js';
 import type { Connections } from './request/connections.js';
 import { forwardWith } from './request/forward.js';
 import { checkUninspectable, cut, decide, mask, recall, score } from './request/guard.js';
+import { prepare } from './request/prepare.js';
 import { read } from './request/read.js';
 import { route } from './request/route.js';
 import { Steps } from './steps.js';
@@ -24,6 +25,7 @@ export function createProxy(snapshot: Snapshot, connections: Connections): Reque
     .add(answeringBlocks(decide))
     .add(answeringBlocks(mask))
     .add(cut)
+    .add(prepare)
     .add(forwardWith(snapshot, connections))
     .end(relay);
 }

@@ -13,23 +13,23 @@ export interface TextParts {
 
 const MAX_NESTING = 4;
 
-/** Each part costs time on the main thread, so the texts of one request share a budget. */
-export function newBudget(): { values: number } {
+/** Each part costs time on the main thread, so the texts of one request share a quota. */
+export function newQuota(): { values: number } {
   return { values: 40_000 };
 }
 
 /**
  * Splits JSON text into its decoded keys, strings and numbers, also where a string holds JSON again, since escapes
- * hide values. Any other text, malformed JSON and JSON beyond the budget included, is one part.
+ * hide values. Any other text, malformed JSON and JSON beyond the quota included, is one part.
  */
-export function splitJsonText(text: string, key?: string, budget = newBudget(), nesting = 0): TextParts {
-  const document = nesting < MAX_NESTING && budget.values > 0 ? JsonDocument.tryParse(text, budget.values) : undefined;
+export function splitJsonText(text: string, key?: string, quota = newQuota(), nesting = 0): TextParts {
+  const document = nesting < MAX_NESTING && quota.values > 0 ? JsonDocument.tryParse(text, quota.values) : undefined;
   if (!document) return { parts: [{ text, key }], join: ([only]) => only ?? text, divide: (ranges) => [ranges] };
   const found = leavesOf(document.root, key);
-  budget.values -= found.length;
+  quota.values -= found.length;
   const leaves = found.map(({ node, key }) => ({
     node,
-    inner: splitJsonText(node.kind === 'string' ? node.value : node.raw, key, budget, nesting + 1),
+    inner: splitJsonText(node.kind === 'string' ? node.value : node.raw, key, quota, nesting + 1),
   }));
   return {
     parts: leaves.flatMap((leaf) => leaf.inner.parts),

@@ -29,7 +29,7 @@ function large(tenant = '') {
 
 async function orderOf(pool, tasks) {
   const order = [];
-  await Promise.all(tasks.map(async ([name, budget]) => order.push(await pool.run(name, budget))));
+  await Promise.all(tasks.map(async ([name, budget]) => order.push(await pool.run(name, { budget }))));
   return order;
 }
 
@@ -37,9 +37,9 @@ const times = (count, make) => Array.from({ length: count }, make);
 
 it('replaces a worker that crashes, and fails only the tasks it had been handed', async () => {
   const pool = await openPool();
-  await pool.run('first', new Budget());
+  await pool.run('first', { budget: new Budget() });
   const tasks = ['crash', ...Array(20).fill('next')];
-  const outcomes = await Promise.allSettled(tasks.map((task) => pool.run(task, new Budget())));
+  const outcomes = await Promise.allSettled(tasks.map((task) => pool.run(task, { budget: new Budget() })));
   expect(outcomes[0].status).toBe('rejected');
   expect(outcomes.slice(6).map(({ value }) => value)).toEqual(tasks.slice(6));
 });
@@ -78,8 +78,20 @@ function newGate() {
 it("keeps a thread from one tenant's long steps", async () => {
   const pool = await openPool({ size: 2, steps: 'long' });
   const gate = newGate();
-  for (let count = 0; count < 3; count++) pool.run(gate, large('a')).catch(() => {});
-  expect(await pool.run('served', large('b'))).toBe('served');
+  for (let count = 0; count < 3; count++) pool.run(gate, { budget: large('a') }).catch(() => {});
+  expect(await pool.run('served', { budget: large('b') })).toBe('served');
+});
+
+it("puts nothing behind another tenant's slow step", async () => {
+  const pool = await openPool({ size: 2 });
+  const [a, b, gate] = [new Budget('a'), new Budget('b'), newGate()];
+  for (let count = 0; count < 3; count++) pool.run(gate, { budget: a, isSlow: true }).catch(() => {});
+  expect(
+    await orderOf(
+      pool,
+      times(10, () => ['b', b]),
+    ),
+  ).toHaveLength(10);
 });
 
 it('gives a lone tenant every worker, and one fewer in company', async () => {
@@ -87,7 +99,7 @@ it('gives a lone tenant every worker, and one fewer in company', async () => {
     const pool = await openPool({ size: 4 });
     const gate = newGate();
     new Budget(tenant);
-    for (let count = 0; count < 10; count++) pool.run(gate, large('a')).catch(() => {});
+    for (let count = 0; count < 10; count++) pool.run(gate, { budget: large('a') }).catch(() => {});
     return pool.depth;
   };
   await new Promise((resolve) => setTimeout(resolve, 1100));

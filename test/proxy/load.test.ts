@@ -80,7 +80,7 @@ describe('a tenant', () => {
 
   test.each([
     ['open_requests', 2, 'Hello'],
-    ['working_bytes', 1, { messages: times(1100, () => assistant('ok')) }],
+    ['working_bytes', 1, addresses(1800)],
   ])('that holds all of %s gets the 429, and another is served', async (limit, fitting, body) => {
     const held = [];
     rig.upstream.handle((_, res) => held.push(res));

@@ -125,7 +125,7 @@ export class SpanFinder {
   }
 
   #inWorker(task: Omit<FindTask, 'preset'>, { policy, budget, signal }: Search): Promise<FindResult> {
-    return this.#pool.run({ ...task, preset: policy.preset }, budget, signal) as Promise<FindResult>;
+    return this.#pool.run({ ...task, preset: policy.preset }, { budget, signal }) as Promise<FindResult>;
   }
 }
 

@@ -1,21 +1,16 @@
 import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
-import { applyEdits } from '../../content/body.js';
 import { WardgateError } from '../../errors.js';
 import type { Snapshot } from '../../http/snapshot.js';
-import type { Guarded } from '../../pipeline/cut/cut.js';
-import type { TracedCall } from '../../telemetry/tracing.js';
 import type { Upstream } from '../../upstreams/upstreams.js';
-import type { Answered, Routed } from '../exchange.js';
-import { upstreamHeaders, upstreamTarget } from '../headers.js';
+import type { Answered, Outgoing } from '../exchange.js';
 import { upstreamFailure } from '../upstream-failure.js';
 import type { Connections, Send, UpstreamCall } from './connections.js';
-import { describeCall } from './describe-call.js';
 
 /** The step that sends a guarded request to its upstream, and waits for the head of the reply. */
 export function forwardWith(
   { upstreams, settings, extraCa }: Snapshot,
   connections: Connections,
-): (exchange: Routed<Guarded>) => Promise<Answered> {
+): (exchange: Outgoing) => Promise<Answered> {
   const forwarders = new Map(
     upstreams.map((upstream) => [
       upstream,
@@ -26,16 +21,16 @@ export function forwardWith(
       ),
     ]),
   );
-  return async function forward(exchange) {
-    const { res, context, snapshot, query, endpoint, upstream, request } = exchange;
+  return async function forward({ req, bytes, ...exchange }) {
+    const { res, context, snapshot, upstream } = exchange;
     const forwarder = forwarders.get(upstream);
     if (!forwarder) throw new Error('The upstream is from another snapshot.');
-    const traced = context.trace && (await describeCall(exchange));
     const forwardedAt = performance.now();
-    const answer = await forwarder.forward(exchange, traced);
+    context.forwarded = true;
+    const answer = await forwarder.forward(req, res, bytes);
     context.trace?.answered(answer);
     snapshot.intake.release(res);
-    return { res, context, snapshot, query, endpoint, upstream, answer, forwardedAt, replyGuard: request.replyGuard };
+    return { ...exchange, answer, forwardedAt };
   };
 }
 
@@ -48,16 +43,7 @@ class Forwarder {
   ) {}
 
   /** Resolves when the reply's head has come. The upstream is cut off when the client leaves or it stays silent. */
-  forward(exchange: Routed<Guarded>, traced: TracedCall | undefined): Promise<IncomingMessage> {
-    const { req, res, context, bytes, request } = exchange;
-    context.signal.throwIfAborted();
-    const edited = exchange.body && applyEdits(exchange.body, request.edits);
-    const body = edited === undefined ? bytes : Buffer.from(edited);
-    const headers = upstreamHeaders(exchange, body.length);
-    if (traced) context.trace?.forwarding(traced, headers);
-    req.url = upstreamTarget(exchange);
-    req.headers = headers;
-    context.forwarded = true;
+  forward(req: IncomingMessage, res: ServerResponse, body: Buffer): Promise<IncomingMessage> {
     return new Promise((resolve, reject) => {
       this.send(req, res, this.watch(res, body, resolve, reject));
     });

@@ -1,0 +1,22 @@
+import { applyEdits } from '../../content/body.js';
+import type { Guarded } from '../../pipeline/cut/cut.js';
+import type { Outgoing, Routed } from '../exchange.js';
+import { upstreamHeaders, upstreamTarget } from '../headers.js';
+import { describeCall } from './describe-call.js';
+
+/** Writes the request as the upstream will get it, and lets go of all that was built to guard it. */
+export async function prepare(exchange: Routed<Guarded>): Promise<Outgoing> {
+  const { req, res, context, snapshot, query, endpoint, upstream, request } = exchange;
+  const { budget, signal, trace } = context;
+  const traced = trace && (await describeCall(exchange));
+  if (budget?.mustGiveWay) await budget.giveWay(signal);
+  signal.throwIfAborted();
+  const edited = exchange.body && applyEdits(exchange.body, request.edits);
+  const bytes = edited === undefined ? exchange.bytes : Buffer.from(edited);
+  const headers = upstreamHeaders(exchange, bytes.length);
+  if (traced) trace.forwarding(traced, headers);
+  req.url = upstreamTarget(exchange);
+  req.headers = headers;
+  budget?.keepOnlyStandIns();
+  return { req, res, context, snapshot, query, endpoint, upstream, bytes, replyGuard: request.replyGuard };
+}
