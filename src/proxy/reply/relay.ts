@@ -58,6 +58,7 @@ async function sendReply(exchange: Answered): Promise<void> {
     copyReplyHead(answer, res, body !== answer || document?.changed === true);
     res.end(document?.changed ? document.toString() : bytes);
   }
+  exchange.context.trace?.usedTokens(usage);
   for (const [direction, count] of Object.entries(usage)) {
     if (count > 0 && Number.isFinite(count))
       snapshot.telemetry.metrics.tokens.inc({ provider: upstream.label, direction }, count);
