@@ -1,7 +1,6 @@
-import type { Budget } from '../fair/budget.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import { type BodyField, type Content, type Field, findTexts } from './find-texts.js';
-import { type ContentLimits, checkLength, parseBody } from './limits.js';
+import { type ContentLimits, checkLength, parseBody, type Reader } from './limits.js';
 import type { Shape } from './shape.js';
 
 /** A request's JSON body, with the texts that stand in it. */
@@ -10,12 +9,17 @@ export interface RequestBody {
   content: Content<BodyField>;
 }
 
-export function readRequestBody(bytes: Buffer, shape: Shape, limits: ContentLimits, budget?: Budget): RequestBody {
-  const document = parseBody(bytes, limits, budget);
+export async function readRequestBody(
+  bytes: Buffer,
+  shape: Shape,
+  limits: ContentLimits,
+  reader: Reader = {},
+): Promise<RequestBody> {
+  const document = await parseBody(bytes, limits, reader);
   const content = findTexts(document, document.root, shape, 'user', limits.request_texts);
   const texts = content.fields.map(({ text }) => text);
   checkLength(texts, limits);
-  budget?.spend('request_texts', texts.length);
+  reader.budget?.reach('request_texts', texts.length);
   return { document, content };
 }
 

@@ -4,6 +4,7 @@ import type { Budget } from '../fair/budget.js';
 import { GREATEST_EXPANSION, normalisedLength } from '../fair/normalised-length.js';
 import { JsonDocument } from '../wire/json-document.js';
 import type { JsonNode } from '../wire/json-nodes.js';
+import { JsonParser } from '../wire/json-parser.js';
 
 /** The part of `limits:` that bounds one request's content. */
 export interface ContentLimits {
@@ -15,19 +16,33 @@ export interface ContentLimits {
 
 /** Real text grows far less than this when it is normalised. */
 const MOST_GROWTH = 2;
+const VALUES_PER_STEP = 2000;
 
-export function parseBody(body: Buffer, { json_depth, json_values }: ContentLimits, budget?: Budget): JsonDocument {
-  if (!isUtf8(body)) throw new WardgateError('invalid_json', 'The body is not UTF-8. Send JSON in UTF-8.');
-  const source = body.toString().replace(/^\ufeff/, '');
-  const document = new JsonDocument(source, { maxDepth: json_depth, maxValues: json_values, uniqueKeys: true });
-  if (document.root.kind !== 'object') throw new WardgateError('invalid_request', 'The body must be a JSON object.');
-  budget?.spend('json_values', countValues(document.root));
-  return document;
+/** The request that a body belongs to. A caller in the same process has neither. */
+export interface Reader {
+  budget?: Budget;
+  signal?: AbortSignal;
 }
 
-function countValues(node: JsonNode): number {
-  if (node.kind === 'array') return node.items.reduce((sum, item) => sum + countValues(item), 1);
-  return node.kind === 'object' ? node.members.reduce((sum, { value }) => sum + countValues(value), 1) : 1;
+export async function parseBody(
+  body: Buffer,
+  limits: ContentLimits,
+  { budget, signal }: Reader = {},
+): Promise<JsonDocument> {
+  budget?.reach('characters', body.length);
+  if (budget?.mustGiveWay) await budget.giveWay(signal);
+  if (!isUtf8(body)) throw new WardgateError('invalid_json', 'The body is not UTF-8. Send JSON in UTF-8.');
+  const source = body.toString().replace(/^\ufeff/, '');
+  const jsonLimits = { maxDepth: limits.json_depth, maxValues: limits.json_values, uniqueKeys: true };
+  const parser = new JsonParser(source, jsonLimits);
+  let root: JsonNode | undefined;
+  while (!root) {
+    root = parser.advance(VALUES_PER_STEP);
+    budget?.reach('json_values', parser.values);
+    if (budget?.mustGiveWay) await budget.giveWay(signal);
+  }
+  if (root.kind !== 'object') throw new WardgateError('invalid_request', 'The body must be a JSON object.');
+  return new JsonDocument(source, jsonLimits, root);
 }
 
 export function checkLength(texts: readonly string[], { text_characters: limit }: ContentLimits): void {

@@ -100,9 +100,10 @@ export class Pool {
 
   /** In company, a tenant's slow steps leave one worker free, and nothing is put behind a slow step. */
   #workerFor({ tenant, isLarge, isSlow }: Step): Worker | undefined {
-    const inCompany = hasCompany(tenant);
     const isLong = this.#options.steps === 'long';
     const holds = ({ steps }: Worker, test: (step: Step) => boolean): boolean => [...steps].some(test);
+    const inCompany =
+      hasCompany(tenant) || this.#workers.some((worker) => holds(worker, (step) => step.tenant !== tenant));
     if ((isSlow && inCompany) || (isLarge && isLong)) {
       const taken = this.#workers.filter((worker) => holds(worker, (step) => step.isSlow && step.tenant === tenant));
       if (taken.length >= Math.max(1, this.size - 1)) return undefined;
@@ -122,6 +123,7 @@ export class Pool {
       .then(step.resolve, step.reject)
       .then(() => {
         worker.steps.delete(step);
+        noteWorkOf(step.tenant);
         this.#running.delete(running);
         this.#dispatch();
       });

@@ -68,16 +68,11 @@ export class Intake {
   }
 
   /** The body, decompressed, whatever its content type. It counts against the limits until `release`. */
-  async readBody(req: IncomingMessage, res: ServerResponse): Promise<Buffer> {
-    const { caller, budget, signal } = contextOf(res);
-    const { tenant } = caller;
+  readBody(req: IncomingMessage, res: ServerResponse): Promise<Buffer> {
+    const { tenant } = contextOf(res).caller;
     const held = this.load.bufferedBytes.open({ tenant, capacity: this.limits.buffered_bytes, ...SMALL_BODIES });
     this.bodies.set(res, held);
-    const body = await receiveBody(req, res, this.limits, held);
-    budget?.reach('characters', body.length);
-    // Parsing cannot stop half-way, so large bodies take turns at it.
-    if (budget?.mustGiveWay) await budget.giveWay(signal);
-    return body;
+    return receiveBody(req, res, this.limits, held);
   }
 
   /** Says that a request's body is no longer held. */

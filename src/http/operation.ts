@@ -51,7 +51,7 @@ export function handlerFor(operation: Operation, snapshot: Snapshot): RequestHan
     }
     const request =
       operation.request &&
-      validate(operation.request, parseBody(await intake.readBody(req, res), limits, context.budget), limits.texts);
+      validate(operation.request, await parseBody(await intake.readBody(req, res), limits, context), limits.texts);
     const policy = pipeline.policyWith(context.caller.policy);
     res.json(await operation.run(request, { ...snapshot, context, policy, res }));
   };

@@ -8,15 +8,13 @@ const OPENS_CONTAINER = /^[ \t\r\n]*[[{]/;
 
 /** JSON whose edits are spliced into its source, so big integers, key order and spacing survive. */
 export class JsonDocument {
-  readonly root: JsonNode;
   private edits: Map<JsonNode, Edit> | undefined;
 
   constructor(
     readonly source: string,
     limits: JsonLimits = LENIENT,
-  ) {
-    this.root = parseJson(source, limits);
-  }
+    readonly root: JsonNode = parseJson(source, limits),
+  ) {}
 
   /** The document, if the text is a JSON object or array of at most `maxValues` values. */
   static tryParse(text: string, maxValues = LENIENT.maxValues): JsonDocument | undefined {

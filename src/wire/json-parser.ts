@@ -18,7 +18,7 @@ const BACKSLASH = 0x5c;
 
 /** Parses RFC 8259 JSON into a tree that knows where each value stands. Errors give a position, never the text. */
 export function parseJson(source: string, limits: JsonLimits): JsonNode {
-  return new Parser(source, limits).parse();
+  return new JsonParser(source, limits).advance(Number.POSITIVE_INFINITY) as JsonNode;
 }
 
 /** Most strings are short keys, for which a loop is quicker than starting the regular expression. */
@@ -33,22 +33,67 @@ function endOfPlainRun(source: string, from: number): number {
   return PLAIN_RUN.lastIndex;
 }
 
-class Parser {
+/** An object or array whose end has not been read yet. */
+interface Open {
+  node: JsonObject | JsonArray;
+  keys: Set<string> | undefined;
+}
+
+/** Can stop after any value and go on later, so that a large body need not be parsed in one go. */
+export class JsonParser {
+  /** How many have been read. */
+  values = 0;
   private index = 0;
-  private values = 0;
+  private root: JsonNode | undefined;
+  private readonly open: Open[] = [];
 
   constructor(
     private readonly source: string,
     private readonly limits: JsonLimits,
   ) {}
 
-  parse(): JsonNode {
-    const root = this.value(1);
-    if (this.peek() !== undefined) this.fail('the end of the text');
-    return root;
+  /** Reads up to `count` more values. Returns the tree once the text has ended. */
+  advance(count: number): JsonNode | undefined {
+    for (const last = this.values + count; this.values < last; ) {
+      const node = this.readInto(this.open.at(-1));
+      if (node.kind === 'object' || node.kind === 'array') {
+        const isEmpty = this.take(node.kind === 'object' ? '}' : ']');
+        if (isEmpty) node.end = this.index;
+        else {
+          this.open.push({ node, keys: node.kind === 'object' && this.limits.uniqueKeys ? new Set() : undefined });
+          continue;
+        }
+      }
+      this.closeFinished();
+      if (this.open.length > 0) continue;
+      if (this.peek() !== undefined) this.fail('the end of the text');
+      return this.root;
+    }
+    return undefined;
   }
 
-  private value(depth: number): JsonNode {
+  private readInto(parent: Open | undefined): JsonNode {
+    const key = parent?.node.kind === 'object' ? this.key(parent.keys) : undefined;
+    const value = this.value();
+    if (!parent) this.root = value;
+    else if (parent.node.kind === 'array') parent.node.items.push(value);
+    else if (key) parent.node.members.push({ key, value });
+    return value;
+  }
+
+  private key(seen: Set<string> | undefined): JsonString {
+    if (this.peek() !== '"') this.fail('a key in double quotes');
+    const key = this.string();
+    if (seen?.has(key.value)) {
+      throw new WardgateError('invalid_json', `The key at character ${key.start} is repeated. Send each key once.`);
+    }
+    seen?.add(key.value);
+    if (!this.take(':')) this.fail('":"');
+    return key;
+  }
+
+  /** An object or array is only begun. */
+  private value(): JsonNode {
     if (++this.values > this.limits.maxValues) {
       throw new WardgateError(
         'body_too_large',
@@ -58,44 +103,26 @@ class Parser {
     const first = this.peek();
     if (first === '"') return this.string();
     if (first !== '{' && first !== '[') return this.scalar();
-    if (depth > this.limits.maxDepth) {
+    if (this.open.length >= this.limits.maxDepth) {
       throw new WardgateError(
         'nested_too_deep',
         `The JSON is nested more than ${this.limits.maxDepth} deep. Flatten it, or raise limits.json_depth.`,
       );
     }
-    return first === '{' ? this.object(depth) : this.array(depth);
+    const start = this.index++;
+    return first === '{'
+      ? { kind: 'object', start, end: start, members: [] }
+      : { kind: 'array', start, end: start, items: [] };
   }
 
-  private object(depth: number): JsonObject {
-    const start = this.index++;
-    const members: JsonObject['members'] = [];
-    const seen = this.limits.uniqueKeys ? new Set<string>() : undefined;
-    if (!this.take('}')) {
-      do {
-        if (this.peek() !== '"') this.fail('a key in double quotes');
-        const key = this.string();
-        if (seen?.has(key.value)) {
-          throw new WardgateError('invalid_json', `The key at character ${key.start} is repeated. Send each key once.`);
-        }
-        seen?.add(key.value);
-        if (!this.take(':')) this.fail('":"');
-        members.push({ key, value: this.value(depth + 1) });
-      } while (this.take(','));
-      if (!this.take('}')) this.fail('"," or "}"');
+  /** Reads on to the comma before the next value. */
+  private closeFinished(): void {
+    for (let parent = this.open.at(-1); parent && !this.take(','); parent = this.open.at(-1)) {
+      const bracket = parent.node.kind === 'object' ? '}' : ']';
+      if (!this.take(bracket)) this.fail(`"," or "${bracket}"`);
+      parent.node.end = this.index;
+      this.open.pop();
     }
-    return { kind: 'object', start, end: this.index, members };
-  }
-
-  private array(depth: number): JsonArray {
-    const start = this.index++;
-    const items: JsonNode[] = [];
-    if (!this.take(']')) {
-      do items.push(this.value(depth + 1));
-      while (this.take(','));
-      if (!this.take(']')) this.fail('"," or "]"');
-    }
-    return { kind: 'array', start, end: this.index, items };
   }
 
   private string(): JsonString {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { JsonDocument } from '../../src/wire/json-document.js';
 import { at, canonicalJson, leavesOf } from '../../src/wire/json-nodes.js';
+import { JsonParser } from '../../src/wire/json-parser.js';
 import { JsonPattern } from '../../src/wire/json-pattern.js';
 import { splitJsonText } from '../../src/wire/json-text.js';
 
@@ -105,4 +106,15 @@ test('a pattern matches a text just where parsing finds other strings in the sam
     expect(pattern.match(`${text} `)).toBeUndefined();
   });
   fc.assert(property, { seed: 9, numRuns: 1000 });
+});
+
+test('gives the same tree when it stops after every value', () => {
+  const property = fc.property(source, (text) => {
+    const parser = new JsonParser(text, { maxDepth: 64, maxValues: 10_000, uniqueKeys: true });
+    let [root, steps] = [undefined, 0];
+    for (; !root; steps++) root = parser.advance(1);
+    expect(root).toEqual(new JsonDocument(text).root);
+    expect(steps).toBe(parser.values);
+  });
+  fc.assert(property, { seed: 1 });
 });

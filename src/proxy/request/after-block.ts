@@ -22,5 +22,5 @@ export async function spellOutBlocked(exchange: Read, policy: Policy, holder: Ch
       'With the blocked requests that it goes on from, the body is over limits.body_bytes. Start a new conversation.',
     );
   }
-  return { ...exchange, bytes, body: readRequestBody(bytes, endpoint.request, limits) };
+  return { ...exchange, bytes, body: await readRequestBody(bytes, endpoint.request, limits, exchange.context) };
 }

@@ -11,7 +11,7 @@ export async function read(exchange: Admitted): Promise<Read> {
     throw new WardgateError('invalid_request', 'This path takes no body. Send the request without one.');
   }
   const body = endpoint?.request
-    ? readRequestBody(bytes, endpoint.request, snapshot.settings.limits, context.budget)
+    ? await readRequestBody(bytes, endpoint.request, snapshot.settings.limits, context)
     : undefined;
   return { ...exchange, bytes, body };
 }

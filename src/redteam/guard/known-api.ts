@@ -32,7 +32,7 @@ export async function sendToKnownApi(
   request: HttpRequest,
 ): Promise<GuardedExchange> {
   const start = performance.now();
-  const body = readRequestBody(Buffer.from(request.body ?? ''), shape, limits);
+  const body = await readRequestBody(Buffer.from(request.body ?? ''), shape, limits);
   const described = describeRequest({ endpoint, body, pathId }, { provider: target.label, credential: '' });
   const result = await pipeline.run({ ...described, ...callerOf(pipeline, target) });
   if (result.blocked) return { ...summaryOf(result.ruling), addedMs: performance.now() - start };
