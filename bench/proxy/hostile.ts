@@ -24,8 +24,15 @@ interface Round {
   stallMs: number;
 }
 
-/** One tenant sends each hostile shape for `seconds`, and then all at once, beside a quiet one. Returns the faults. */
-export async function soakWithHostileTenant(upstream: Server, prose: string[], seconds: number): Promise<string[]> {
+/**
+ * One tenant sends each hostile shape for `seconds`, and then all at once, beside a quiet one. `only` picks
+ * rounds by a part of their name. Returns the faults.
+ */
+export async function soakWithHostileTenant(
+  upstream: Server,
+  prose: string[],
+  { seconds, only }: { seconds: number; only: string },
+): Promise<string[]> {
   const keys = ['hostile', 'quiet'].map((name) => ({ name, key: randomBytes(24).toString('hex') }));
   const [hostile = {}, quiet = {}] = keys.map(({ key }) => ({ 'x-wardgate-key': key }));
   const shapes = hostileShapes();
@@ -72,11 +79,11 @@ export async function soakWithHostileTenant(upstream: Server, prose: string[], s
 
   // The first round only warms the gateway up.
   await runRound([]);
-  const rounds: [string, Shape[]][] = [
-    ['none', []],
+  const attacks: [string, Shape[]][] = [
     ...Object.entries(shapes).map(([name, shape]): [string, Shape[]] => [name, Array(REQUESTS_AT_ONCE).fill(shape)]),
     ['all at once', Object.values(shapes)],
   ];
+  const rounds = new Map([['none', []], ...attacks.filter(([name]) => name.includes(only))]);
   const faults: string[] = [];
   const table: Record<string, object> = {};
   let usual: number[] | undefined;

@@ -1,5 +1,5 @@
 // Soaks the built gateway with a mixed load, and then with a hostile tenant, all on loopback. Exits with 1 if a check fails.
-// npm run soak -- [--only mixed|hostile] [--streams N] [--requests N] [--seconds N]
+// npm run soak -- [--only mixed|hostile] [--streams N] [--requests N] [--seconds N] [--round NAME]
 import { parseArgs } from 'node:util';
 import { soakWithHostileTenant } from './hostile.js';
 import { soakWithMixedLoad } from './mixed.js';
@@ -12,6 +12,7 @@ const { values: flags } = parseArgs({
     streams: { type: 'string', default: '1000' },
     requests: { type: 'string', default: '100000' },
     seconds: { type: 'string', default: '10' },
+    round: { type: 'string', default: '' },
   },
 });
 if (![undefined, 'mixed', 'hostile'].includes(flags.only)) throw new Error('--only takes mixed or hostile.');
@@ -19,9 +20,10 @@ if (![undefined, 'mixed', 'hostile'].includes(flags.only)) throw new Error('--on
 const upstream = await startUpstream();
 const prose = readProse(beside('../../node_modules'));
 const size = { streams: Number(flags.streams), requests: Number(flags.requests) };
+const rounds = { seconds: Number(flags.seconds), only: flags.round };
 const faults = [
   ...(flags.only === 'hostile' ? [] : await soakWithMixedLoad(upstream, prose, size)),
-  ...(flags.only === 'mixed' ? [] : await soakWithHostileTenant(upstream, prose, Number(flags.seconds))),
+  ...(flags.only === 'mixed' ? [] : await soakWithHostileTenant(upstream, prose, rounds)),
 ];
 console.log(faults.length === 0 ? 'No fault.' : `${faults.length} faults:\n${[...new Set(faults)].join('\n')}`);
 await upstream.stop();

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
 import { WardgateError } from '../errors.js';
 import type { Budget } from './budget.js';
@@ -41,6 +42,10 @@ interface Worker {
 /** With its next steps at hand, a worker does not sleep until a busy main thread gets round to it. */
 const STEPS_AT_HAND = { alone: 6, inCompany: 2 };
 const IDLE_THREAD_MS = 600_000;
+const CORES = availableParallelism();
+
+/** Those with steps that wait or run. They compete for the same cores. */
+const busyPools = new Set<Pool>();
 
 /**
  * Hands steps to worker threads, tenant by tenant. Each thread is a Piscina of its own, so that we choose what a step
@@ -92,27 +97,37 @@ export class Pool {
         worker = this.#workerFor(step);
         return worker !== undefined;
       });
-      if (!next || !worker) return;
+      if (!next || !worker) break;
       if (next.signal?.aborted) next.reject(next.signal.reason);
       else this.#start(next, worker);
     }
+    if (this.#waiting.length + this.#running.size > 0) busyPools.add(this);
+    else busyPools.delete(this);
   }
 
-  /** In company, a tenant's slow steps leave one worker free, and nothing is put behind a slow step. */
-  #workerFor({ tenant, isLarge, isSlow }: Step): Worker | undefined {
-    const isLong = this.#options.steps === 'long';
-    const holds = ({ steps }: Worker, test: (step: Step) => boolean): boolean => [...steps].some(test);
-    const inCompany =
-      hasCompany(tenant) || this.#workers.some((worker) => holds(worker, (step) => step.tenant !== tenant));
-    if ((isSlow && inCompany) || (isLarge && isLong)) {
-      const taken = this.#workers.filter((worker) => holds(worker, (step) => step.isSlow && step.tenant === tenant));
-      if (taken.length >= Math.max(1, this.size - 1)) return undefined;
-    }
-    const room = isLong ? 1 : STEPS_AT_HAND[inCompany ? 'inCompany' : 'alone'];
-    const isInTheWay = (step: Step): boolean => (inCompany ? step.isSlow : isLarge && step.isLarge);
+  #workerFor(step: Step): Worker | undefined {
+    const inCompany = hasCompany(step.tenant) || this.#workersWith(({ tenant }) => tenant !== step.tenant) > 0;
+    if (this.#hasItsShare(step, inCompany)) return undefined;
+    const room = this.#options.steps === 'long' ? 1 : STEPS_AT_HAND[inCompany ? 'inCompany' : 'alone'];
+    const isInTheWay = (ahead: Step): boolean => (inCompany ? ahead.isSlow : step.isLarge && ahead.isLarge);
     return this.#workers
-      .filter((worker) => worker.steps.size < room && !holds(worker, isInTheWay))
+      .filter(({ steps }) => steps.size < room && ![...steps].some(isInTheWay))
       .sort((a, b) => a.steps.size - b.steps.size)[0];
+  }
+
+  /** In company, a tenant's slow steps leave one worker free, and its large requests one core. */
+  #hasItsShare({ tenant, isLarge, isSlow }: Step, inCompany: boolean): boolean {
+    if (!(isSlow && inCompany) && !(isLarge && this.#options.steps === 'long')) return false;
+    const allButOne = Math.max(1, this.size - 1);
+    if (this.#workersWith((step) => step.isSlow && step.tenant === tenant) >= allButOne) return true;
+    if (!isLarge || !inCompany) return false;
+    const isOwn = (step: Step): boolean => step.isLarge && step.tenant === tenant;
+    const threads = [...busyPools].reduce((sum, pool) => sum + pool.#workersWith(isOwn), 0);
+    return threads >= Math.max(allButOne, CORES - 1);
+  }
+
+  #workersWith(test: (step: Step) => boolean): number {
+    return this.#workers.filter(({ steps }) => [...steps].some(test)).length;
   }
 
   #start(step: Step, worker: Worker): void {
@@ -123,9 +138,11 @@ export class Pool {
       .then(step.resolve, step.reject)
       .then(() => {
         worker.steps.delete(step);
-        noteWorkOf(step.tenant);
         this.#running.delete(running);
-        this.#dispatch();
+        noteWorkOf(step.tenant);
+        // The core that is now free is offered to the other pools first.
+        busyPools.delete(this);
+        for (const pool of [...busyPools, this]) pool.#dispatch();
       });
     this.#running.add(running);
   }

@@ -62,14 +62,16 @@ export function receiveBody(req: IncomingMessage, res: ServerResponse, limits: L
 /** Counts the bytes as they were sent, since a few compressed ones can stand for any number. */
 function watchForStall(req: IncomingMessage, seconds: number, onStall: () => void): () => void {
   let received = 0;
-  const count = (chunk: Buffer): void => {
-    received += chunk.length;
-  };
   const timer = setInterval(() => {
     // While it is paused, or whole, it is we who are behind.
-    if (received < seconds * LEAST_BYTES_A_SECOND && !req.complete && !req.isPaused()) onStall();
-    received = 0;
+    if (!req.complete && !req.isPaused()) onStall();
   }, seconds * 1000);
+  const count = (chunk: Buffer): void => {
+    received += chunk.length;
+    if (received < seconds * LEAST_BYTES_A_SECOND) return;
+    received = 0;
+    timer.refresh();
+  };
   req.on('data', count);
   return () => {
     clearInterval(timer);

@@ -2,9 +2,12 @@ import { writeFileSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { Budget } from '../../src/fair/budget.js';
+import { hasCompany, noteWorkOf } from '../../src/fair/company.js';
 import { Pool } from '../../src/fair/pool.js';
+
+vi.mock('node:os', async (original) => ({ ...(await original()), availableParallelism: () => 4 }));
 
 /** A task that is a gate keeps its thread until the gate is opened. */
 const WORKER = `export default (task) => {
@@ -94,15 +97,24 @@ it("puts nothing behind another tenant's slow step", async () => {
   ).toHaveLength(10);
 });
 
-it('gives a lone tenant every worker, and one fewer in company', async () => {
-  const waitingOf = async (tenant) => {
-    const pool = await openPool({ size: 4 });
-    const gate = newGate();
-    new Budget(tenant);
-    for (let count = 0; count < 10; count++) pool.run(gate, { budget: large('a') }).catch(() => {});
-    return pool.depth;
-  };
-  await new Promise((resolve) => setTimeout(resolve, 1100));
-  expect(await waitingOf('a')).toBe(6);
-  expect(await waitingOf('b')).toBe(7);
+/** Gives the pool ten steps that never end, and says how many are left waiting. */
+function flood(pool) {
+  const gate = newGate();
+  for (let count = 0; count < 10; count++) pool.run(gate, { budget: large('a') }).catch(() => {});
+  return pool.depth;
+}
+
+it('gives a lone tenant every worker', async () => {
+  const pool = await openPool({ size: 4 });
+  // Until the tenants of the other tests count as gone.
+  await expect.poll(() => hasCompany('a')).toBe(false);
+  expect(flood(pool)).toBe(6);
+});
+
+it("leaves a worker free of one tenant's large requests in company, and a core over all pools", async () => {
+  const [first, second] = [await openPool({ size: 4 }), await openPool({ size: 2 })];
+  noteWorkOf('b');
+  expect(flood(first)).toBe(7);
+  noteWorkOf('b');
+  expect(flood(second)).toBe(10);
 });
