@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { WardgateError } from '../errors.js';
-import type { Budget } from '../fair/budget.js';
-import type { Mapping, MaskedPiece, Masker } from '../mask/types.js';
+import { Budget } from '../fair/budget.js';
+import type { Conversation, Mapping, MaskedPiece, Masker } from '../mask/types.js';
 import type { Vault } from '../vault/types.js';
 import type { Observer } from './observer.js';
 
@@ -44,11 +44,8 @@ export class Contexts {
   }
 
   async restore(text: string, id: string, options: ContextOptions = {}): Promise<MaskedPiece> {
-    const known = mappingsOf(await this.read(id, options));
-    return this.masker
-      .conversation({ scope: scopeOf(id), preset: options.preset, known })
-      .restorer()
-      .restore(text);
+    const conversation = await this.open(id, await this.read(id, options), options);
+    return conversation.restorer().restore(text);
   }
 
   private async add(
@@ -59,12 +56,7 @@ export class Contexts {
   ): Promise<MaskedPiece & { id: string }> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const records = isNew ? [] : await this.read(id, options);
-      const conversation = this.masker.conversation({
-        scope: scopeOf(id),
-        preset: options.preset,
-        known: mappingsOf(records),
-        budget: options.budget,
-      });
+      const conversation = await this.open(id, records, options);
       const [masked = { text, fields: [] }] = await conversation.mask([{ text }], options.signal);
       const added = conversation.added();
       // If another replica has added since we read, a stand-in that we chose may be taken.
@@ -83,6 +75,18 @@ export class Contexts {
     throw new WardgateError('overloaded', 'Too many requests are adding to this context at once. Try again shortly.');
   }
 
+  /** What a context has stored is as much work to take up as it was to make, so it counts against the request. */
+  private async open(id: string, records: readonly string[], options: ContextOptions): Promise<Conversation> {
+    const { preset, signal, budget = new Budget() } = options;
+    const parse = (record: string): Mapping[] => JSON.parse(record);
+    const known = (await budget.map(records, parse, signal)).flat();
+    budget.reach('stand_ins', known.length);
+    if (budget.mustGiveWay) await budget.giveWay(signal);
+    const conversation = this.masker.conversation({ scope: scopeOf(id), preset, known, budget });
+    if (budget.mustGiveWay) await budget.giveWay(signal);
+    return conversation;
+  }
+
   private async read(id: string, options: ContextOptions): Promise<string[]> {
     const records = await this.vault.read(keyOf(id, options), this.ttl);
     if (records) return records;
@@ -99,8 +103,4 @@ function keyOf(id: string, { owner = '' }: ContextOptions): string {
 
 function scopeOf(id: string): string {
   return `context:${id}`;
-}
-
-function mappingsOf(records: readonly string[]): Mapping[] {
-  return records.flatMap((record) => JSON.parse(record) as Mapping[]);
 }
