@@ -1,4 +1,5 @@
 import type { Action, MaskingSettings, PresetName } from './settings.js';
+import { publicType } from './span-types.js';
 
 interface Preset {
   threshold: number;
@@ -30,5 +31,5 @@ export function resolvePolicy(settings: MaskingSettings, preset: PresetName): Ma
 }
 
 export function actionFor(policy: MaskingPolicy, type: string): Action {
-  return policy.actions[type] ?? 'mask';
+  return policy.actions[publicType(type)] ?? 'mask';
 }

@@ -55,7 +55,8 @@ export class SeenWords {
   }
 
   hasAllWordsOf(candidate: string): boolean {
-    if (this.#isPlainlyAbsent(candidate)) return false;
+    // Only words in Latin letters are kept, so a name in another script has none to compare.
+    if (!/[A-Za-z\d]/.test(candidate) || this.#isPlainlyAbsent(candidate)) return false;
     this.catchUp();
     return everyWord(decode(candidate), (hash) => this.#hashes.has(hash));
   }
