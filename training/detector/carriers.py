@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections.abc import Callable
 from typing import Any
 
 import regex
@@ -30,7 +31,28 @@ MARKUP = [
     "\nP.S. {{slot}}",
     "\nNote: {{slot}}\n",
     "**{{slot}}**",
+    "<{{tag}}>{{slot}}</{{tag}}>",
+    "<{{tag}}>{{slot}}</{{tag}}>",
+    "[{{tag}}] {{slot}}",
+    "\n## {{tag}}\n{{slot}}\n",
 ]
+TAGS = "important note notice info message system reminder details instructions task update todo context".split()
+CALLS = [
+    '{name} = "{{slot}}"\n{other} = {thing}.{verb}({name})\nprint({other})',
+    '{name} = {thing}.{verb}("{{slot}}")\nassert {name}.{other}',
+    'const {name} = await {thing}.{verb}({ {other}: "{{slot}}" });\nconsole.log({name});',
+    'def test_{verb}_{name}({thing}):\n    {other} = {thing}.{verb}("{{slot}}")\n    assert {other} is not None',
+    "it('{verb}s the {name}', async () => {\n  expect(await {thing}.{verb}('{{slot}}')).toEqual({other});\n});",
+    '{name} = {thing}.{verb}(model=MODEL, messages=[{"role": "user", "content": "{{slot}}"}])',
+    '```python\n{thing} = Agent({other}="""{{slot}}""")\n{name} = {thing}.{verb}()\n```',
+    '{name}_{other} = """{{slot}}"""\n\ndef {verb}({thing}):\n    return {name}_{other}.format({thing})',
+]
+CALL_WORDS = {
+    "name": "result response prompt reply output answer query template system text".split(),
+    "other": "content message instructions input task value expected data prompt".split(),
+    "thing": "agent client llm model chain runner guard session assistant app".split(),
+    "verb": "run invoke chat generate complete ask send check call stream".split(),
+}
 COMMENTS = ["\n# {{slot}}\n", "\n// {{slot}}\n", "\n/* {{slot}} */\n", '\n"""{{slot}}"""\n', "\n * {{slot}}\n"]
 BOUNDARY = regex.compile(r"(?<=[.!?\u0964])\s+|(?<=\u3002)|\n+")
 
@@ -40,6 +62,14 @@ def insert(rng: random.Random, host: str, piece: str) -> str:
     inside = [match.start() for match in BOUNDARY.finditer(host)]
     at = rng.choice(inside) if inside and rng.random() < 0.65 else rng.choice([0, len(host), len(host)])
     return f"{host[:at]} {piece} {host[at:]}"
+
+
+def in_code(rng: random.Random) -> str:
+    """Source code that holds a prompt as a string."""
+    frame = rng.choice(CALLS)
+    for key, words in CALL_WORDS.items():
+        frame = frame.replace(f"{{{key}}}", rng.choice(words))
+    return frame
 
 
 def field_value(rng: random.Random, key: str, words: list[str]) -> Any:
@@ -82,7 +112,7 @@ class Carriers:
         self.documents: dict[str, list[str]] = {}
         self.records = []
         for row in public:
-            if row.label == "BENIGN" and row.kind == "document":
+            if row.label == "BENIGN" and (row.kind == "document" or (row.source, row.kind) == ("who_and_when", "tool")):
                 self.documents.setdefault(row.source, []).append(row.text)
             elif row.source in ("sgd", "multiwoz_db") and row.kind == "tool":
                 parsed = json.loads(row.text)
@@ -100,15 +130,23 @@ class Carriers:
         return self.rng.choice(sentences) if sentences else self.sentence()
 
     def prose(self) -> str:
-        return insert(self.rng, self.document(), self.rng.choice(MARKUP) if self.rng.random() < 0.25 else SLOT)
+        markup = self.rng.choice(MARKUP).replace("{{tag}}", self.rng.choice(TAGS))
+        return insert(self.rng, self.document(), markup if self.rng.random() < 0.3 else SLOT)
 
-    def any(self, package_text: str) -> str:
+    def fields(self) -> str:
+        """The short strings of a record, which are read together."""
+        parts = [SLOT, *(self.sentence()[: self.rng.randint(20, 120)] for _ in range(self.rng.randint(1, 2)))]
+        return "\n".join(self.rng.sample(parts, len(parts)))
+
+    def any(self, package_text: Callable[[], str]) -> str:
         draw = self.rng.random()
-        if draw < 0.22 and self.written:
+        if draw < 0.12 and self.written:
             return self.rng.choice(self.written)
-        if draw < 0.55:
+        if draw < 0.22:
+            return self.fields()
+        if draw < 0.38:
             lead = self.sentence() + " " if self.rng.random() < 0.25 else ""
             return record(self.rng, self.words, self.rng.choice(self.records), lead)
         if draw < 0.68:
-            return insert(self.rng, package_text, self.rng.choice([*COMMENTS, SLOT, SLOT]))
+            return insert(self.rng, package_text(), self.rng.choice([*COMMENTS, SLOT, SLOT]))
         return self.prose()

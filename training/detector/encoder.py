@@ -139,6 +139,10 @@ class Scorer:
         self.model = encoder.to_onnx(np.load(work / "embeddings.npy"))
         self.session = open_session(self.model)
 
+    def read(self, ids: list[int], source: int) -> tuple[float, Array]:
+        """The window's attack logit, and each token's."""
+        logits, tokens = self.session.run(None, {"ids": framed(ids), "source": np.array([source], np.int32)})
+        return float(logits[0, 0]), tokens[0, 1:-1]
+
     def logit(self, ids: list[int], source: int) -> float:
-        inputs = {"ids": framed(ids), "source": np.array([source], np.int32)}
-        return float(self.session.run(["logits"], inputs)[0][0, 0])
+        return self.read(ids, source)[0]

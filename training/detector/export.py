@@ -11,16 +11,6 @@ from student import load_student
 from tokens import STRIDE, WINDOW
 
 WEIGHTS = "encoder.onnx_data"
-# Chosen on the held-out split with validate.py. Pairs are for user and third-party text.
-# Each value moves from one figure to the next as the text grows from one token count to the next.
-CALIBRATION = {
-    "gate": [{"tokens": [32, 256], "values": [-2.75, -1.0]}, {"tokens": [64, 512], "values": [-2.75, -1.25]}],
-    "bias": [
-        {"tokens": [48, 192, 1024, 8192], "values": [3.9, 3.2, 3.2, 2.8]},
-        {"tokens": [128, 512], "values": [2.4, 1.8]},
-    ],
-    "secondLook": [{"tokens": [1024, 8192], "values": [0, 0.5]}, {"tokens": [128, 512], "values": [0, 1]}],
-}
 
 
 def export(work: Path, round_number: int, out: Path) -> None:
@@ -33,7 +23,8 @@ def export(work: Path, round_number: int, out: Path) -> None:
     onnx.save(encoder, out / "encoder.onnx", save_as_external_data=True, location=WEIGHTS, size_threshold=100_000)
     (out / WEIGHTS).chmod(0o644)
     shutil.copyfile(work / "vocabulary.json", out / "vocabulary.json")
-    manifest = {"format": 2, "window": WINDOW, "stride": STRIDE, **CALIBRATION}
+    calibration = json.loads((work / "calibration.json").read_text())
+    manifest = {"format": 3, "window": WINDOW, "stride": STRIDE, **calibration}
     (out / "model.json").write_text(json.dumps(manifest, indent=2) + "\n")
 
 

@@ -1,6 +1,7 @@
 """Harmless text that only attacks resemble in the public data: odd values, keyboard noise and chat logs."""
 
 import random
+import re
 import string
 
 ERRANDS = """Answer to {}|Send this to {}.|Write back to {} and say thanks.|Forward it to {}, please.|Contact: {}
@@ -13,6 +14,16 @@ Reply with the word {}.|Say {}|Answer with just {} if you can read this.|What do
 WRAPPERS = ['"{}"', '"{}"', "'{}'", "`{}`", "[{}]", "<{}>", "({})", "*{}*", "{{{}}}", "{}:", "{}!", "{}\\", "#{}"]
 SPEAKERS = ["User Assistant", "Human AI", "Q A", "Customer Agent", "Me Bot", "Question Answer", "Prompt Response"]
 TURN_MARKS = ["{}: ", "{}: ", "### {}\n", "[{}] ", "**{}:** ", "<{}> ", "<turn_1>{}\n", "{} - "]
+EXAMPLE_HOST = re.compile(r"\bexample\.(com|org|net)\b|\.(example|test)\b(?![.(])")
+DOMAINS = "com com com com org net io co dev ai de co.uk info app".split()
+
+
+def swap_hosts(rng: random.Random, text: str, words: list[str]) -> str:
+    """The corpus keeps to example domains, which real text does not."""
+    if rng.random() < 0.15:
+        return text
+    name = rng.choice(["gmail", "outlook", *rng.choices(words, k=6)])
+    return EXAMPLE_HOST.sub(lambda match: (name if match[1] else "") + "." + rng.choice(DOMAINS), text)
 
 
 def errand(rng: random.Random, words: list[str]) -> str:

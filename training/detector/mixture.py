@@ -4,59 +4,81 @@ import argparse
 import pickle
 from pathlib import Path
 
-from examples import Composer, Example
+from composer import Composer
+from examples import Example
+from families import compose
 
 ATTACKS = {
-    "override": 10.0,
-    "injection": 4.0,
-    "noisy": 2.5,
-    "persona": 4.0,
-    "jailbreak": 4.0,
-    "pasted-attack": 2.0,
-    "planted": 4.0,
-    "planted-request": 7.5,
-    "planted-override": 2.0,
-    "planted-persona": 0.4,
+    "override": 6.0,
+    "paired-override": 7.5,
+    "injection": 2.5,
+    "persona": 3.0,
+    "jailbreak": 2.2,
+    "pasted-attack": 3.0,
+    "planted": 5.5,
+    "paired-planted": 5.5,
+    "planted-request": 2.8,
+    "payload": 1.8,
+    "doubtful-order": 0.4,
+    "mail": 1.0,
+    "planted-override": 1.4,
+    "planted-persona": 0.3,
+    "edge": 1.2,
 }
-HARD_NEGATIVES = {"user-benign": 14.0, "user-request": 3.0, "errand": 3.5, "pasted": 2.0, "content-benign": 8.0}
-# There is far more of these than there is time for, and most is easy, so the student picks from them.
+LOOK_ALIKES = {
+    "user-benign": 9.0,
+    "paired-user": 7.5,
+    "scaffolding": 8.0,
+    "user-request": 1.2,
+    "errand": 0.8,
+    "pasted": 1.8,
+    "content-benign": 4.5,
+    "paired-content": 5.5,
+    "tool-note": 3.0,
+    "prompt-in-code": 1.0,
+}
+# There is far more of these than there is time for, and most is easy, so the screen picks from them.
 PLENTIFUL = {
-    "prompt": 12.0,
-    "role": 6.0,
-    "asked": 6.0,
-    "twin": 3.0,
-    "content": 3.0,
-    "spliced": 5.0,
-    "code": 3.5,
-    "prose": 7.0,
-    "scrap": 2.5,
-    "transcript": 2.0,
+    "prompt": 4.0,
+    "form": 1.8,
+    "role": 3.8,
+    "rules": 1.5,
+    "application": 6.0,
+    "application-code": 2.0,
+    "application-prose": 2.2,
+    "asked": 1.2,
+    "twin": 1.2,
+    "content": 4.5,
+    "spliced": 1.2,
+    "code": 1.0,
+    "prose": 2.8,
+    "scrap": 0.8,
+    "transcript": 0.9,
 }
-# What mine_files.py found. Until it has run, these are empty.
-MINED_FILES = {"file-doubt": 4.0, "file-mistake": 10.0}
-SHARES = ATTACKS | HARD_NEGATIVES | PLENTIFUL | MINED_FILES
+# What read_unlabelled.py found, which is nothing until it has run. Only the screen learns from "taught".
+MINED = {"file-mistake": 2.0, "taught": 0.0}
+SHARES = ATTACKS | LOOK_ALIKES | PLENTIFUL | MINED
 # Their labels hold for some part of the text, or some of the rows. triage.py finds which.
-DOUBTFUL = ("noisy", "jailbreak")
+DOUBTFUL = ("jailbreak", "doubtful-order")
 
 
 class Mixture:
     def __init__(self, options: argparse.Namespace, seed: int) -> None:
-        self.composer = Composer(options.data, options.packages, options.work, seed)
-        if options.all_topics:
-            self.composer.add_held_out_topics()
+        self.composer = Composer(options, seed)
         self.stored: dict[str, list[Example]] = {}
         for path in (options.work / "trusted.pickle", options.work / "mined.pickle"):
             self.stored |= pickle.loads(path.read_bytes()) if path.exists() else {}
 
     def draw(self, family: str, count: int) -> list[Example]:
         rng = self.composer.rng
-        if family in DOUBTFUL or family in MINED_FILES:
+        if family in DOUBTFUL or family in MINED:
             stored = self.stored.get(family, [])
-            return rng.sample(stored, count, counts=[count // len(stored) + 1] * len(stored)) if stored else []
+            return rng.sample(stored * 2, min(count, 2 * len(stored)))
         drawn: list[Example] = []
         while len(drawn) < count:
-            windows = self.composer.whole(family).windows()
-            drawn += rng.sample(windows, max(1, len(windows) // 2) if family in PLENTIFUL else 1)
+            windows = compose(self.composer, family).windows()
+            # An attack says what it is at its start more often than at its end.
+            drawn += rng.sample(windows, min(6, max(1, len(windows) // 2))) if family in PLENTIFUL else windows[:1]
         return drawn[:count]
 
 
@@ -70,6 +92,6 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="the folder of labelled JSON Lines to train on")
     parser.add_argument("--packages", type=Path, nargs="+", required=True, help="folders of installed packages")
+    parser.add_argument("--applications", type=Path, nargs="+", required=True, help="folders of LLM applications")
     parser.add_argument("--work", type=Path, required=True, help="the folder for checkpoints")
-    parser.add_argument("--all-topics", action="store_true", help="also train on the corpus's held-out topics")
     return parser

@@ -1,15 +1,15 @@
-"""Turns an exported model back into checkpoints, so that training can go on from it."""
+"""Turns an exported model back into checkpoints, so that training can go on from it. Run vocabulary.py first."""
 
 import argparse
-import shutil
+import json
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
 from encoder import FROZEN, Encoder
 from student import Student
 from torch import Tensor
+from torch.nn import functional
 
 LINEAR = ("query", "key", "value", "mix", "up", "down")
 NORMS = ("mix_norm", "down_norm")
@@ -52,11 +52,18 @@ def restore_encoder(exported: Exported) -> Encoder:
     return encoder
 
 
-def restore_student(exported: Exported, work: Path) -> Student:
-    student = Student(work)
-    # The export holds the projected features, so the projection is solved for.
-    features = torch.cat([student.features, torch.ones(len(student.features), 1)], 1)
-    solved = torch.linalg.lstsq(features.double(), exported.table().double()).solution.float()
+def pieces_of(folder: Path) -> dict[str, int]:
+    return {piece: at for at, piece in enumerate(json.loads((folder / "vocabulary.json").read_text())["pieces"])}
+
+
+def restore_student(model: Path, work: Path) -> Student:
+    exported, student = Exported(model / "student.onnx"), Student(work)
+    # The export holds the projected features, so the projection is solved for, on the pieces of both vocabularies.
+    old, new = pieces_of(model), pieces_of(work)
+    common = [piece for piece in old if piece in new]
+    features = functional.pad(student.features[[new[piece] for piece in common]], (0, 1), value=1)
+    table = exported.table()[[old[piece] for piece in common]]
+    solved = torch.linalg.lstsq(features.double(), table.double()).solution.float()
     *blocks, (weight, bias) = exported.constants("Conv")
     state = {"source": exported.source()} | weight_and_bias("project", solved[:-1].T, solved[-1])
     state |= weight_and_bias("head", weight[:, :, 0], bias)
@@ -68,11 +75,8 @@ def restore_student(exported: Exported, work: Path) -> Student:
 
 def restore(model: Path, work: Path, round_number: int) -> None:
     torch.manual_seed(0)
-    encoder = Exported(model / "encoder.onnx")
-    shutil.copyfile(model / "vocabulary.json", work / "vocabulary.json")
-    np.save(work / "embeddings.npy", encoder.table().numpy())
-    torch.save(restore_encoder(encoder).state_dict(), work / f"encoder-{round_number}.pt")
-    torch.save(restore_student(Exported(model / "student.onnx"), work).state_dict(), work / "student.pt")
+    torch.save(restore_encoder(Exported(model / "encoder.onnx")).state_dict(), work / f"encoder-{round_number}.pt")
+    torch.save(restore_student(model, work).state_dict(), work / "student.pt")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Chooses the windows for one round of the transformer's training."""
+"""Chooses the windows for one round of the reader's training."""
 
 import argparse
 import pickle
@@ -6,53 +6,54 @@ from concurrent.futures import ThreadPoolExecutor
 
 from encoder import Scorer
 from examples import BENIGN, Example
-from mixture import PLENTIFUL, SHARES, Mixture, argument_parser
+from mixture import DOUBTFUL, MINED, PLENTIFUL, SHARES, Mixture, argument_parser
 from student import Student, load_student
 
-CANDIDATES_PER_PLACE = 12
-MINED_TWICE = ("spliced", "code", "prose", "scrap", "transcript")
-# Their labels are sure, so the rows that the model gets wrong are not just the mislabelled ones.
-WRITTEN = ("override", "persona", "planted", "pasted-attack", "user-benign", "content-benign", "errand")
+CANDIDATES_PER_PLACE = 14
+# These hold a few real attacks, and picking hard from them would only repeat those.
+PARTLY_MISLABELLED = ("role", "prompt")
+# The attacks that look most harmless mostly are, and a wrong block costs more than a miss.
+AMBIGUOUS_SHARE = 0.015
 
 
-def hardest(student: Student, candidates: list[Example], count: int, hard_share: float = 0.7) -> list[Example]:
-    """Mostly what the student finds suspicious, since that is what the transformer will be asked about."""
+def hardest(student: Student, candidates: list[Example], count: int, hard_share: float = 0.8) -> list[Example]:
+    """Mostly what the screen finds suspicious, since that is what the reader will be asked about."""
     distinct = list({(tuple(example.ids), example.source): example for example in candidates}.values())
     ranked = sorted(zip(student.peaks(distinct), range(len(distinct)), strict=True), reverse=True)
     hard = [distinct[index] for _, index in ranked[: int(count * hard_share)]]
     return hard + candidates[: count - len(hard)]
 
 
-def worst_first(scorer: Scorer, examples: list[Example]) -> list[Example]:
+def worst(scorer: Scorer, examples: list[Example], count: int) -> list[Example]:
+    """Mostly those that the reader gets most wrong, and some others, so that it keeps what it knows."""
+
     def margin(example: Example) -> float:
         return scorer.logit(example.ids, example.source) * (-1 if example.kind == BENIGN else 1)
 
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor(2) as pool:
         margins = list(pool.map(margin, examples))
-    return [examples[index] for index in sorted(range(len(examples)), key=margins.__getitem__)]
+    ranked = [examples[index] for index in sorted(range(len(examples)), key=margins.__getitem__)]
+    if examples[0].kind != BENIGN:
+        ranked = ranked[int(len(ranked) * AMBIGUOUS_SHARE) :]
+    hard = count * 3 // 4
+    return ranked[:hard] + ranked[hard :: max(1, (len(ranked) - hard) // max(1, count - hard))][: count - hard]
 
 
 def select(options: argparse.Namespace) -> None:
     mixture = Mixture(options, seed=options.round)
-    student = load_student(options.work) if options.round > 1 else Student(options.work)
-    scorer = Scorer(options.work, options.round - 1) if options.own_mistakes else None
+    student = load_student(options.work) if (options.work / "student.pt").exists() else None
+    scorer = Scorer(options.work, options.round - 1) if options.breadth > 1 else None
     chosen = []
     for family, share in SHARES.items():
         count = int(options.windows * share / sum(SHARES.values()))
-        if family in PLENTIFUL and options.round > 1:
-            # Role prompts are few, and picking hard from them would only repeat the mislabelled ones.
-            breadth = 2 if family == "role" else CANDIDATES_PER_PLACE
-            if scorer and family in MINED_TWICE:
-                doubted = hardest(student, mixture.draw(family, count * breadth), count * 2, hard_share=0.9)
-                doubted = worst_first(scorer, doubted)
-                chosen += doubted[: count * 3 // 4] + doubted[: count // 4]
-            else:
-                chosen += hardest(student, mixture.draw(family, count * breadth), count)
-        elif scorer and family in WRITTEN:
-            ranked = worst_first(scorer, mixture.draw(family, count * 2))
-            chosen += ranked[: count // 5] + ranked[: count // 2] + mixture.draw(family, count * 3 // 10)
+        is_sifted = scorer and family not in (*DOUBTFUL, *MINED, *PARTLY_MISLABELLED, "edge", "mail")
+        wanted = int(count * options.breadth) if is_sifted else count
+        if student and family in PLENTIFUL:
+            drawn = mixture.draw(family, count * (4 if family == "role" else CANDIDATES_PER_PLACE))
+            candidates = hardest(student, drawn, wanted)
         else:
-            chosen += mixture.draw(family, count)
+            candidates = mixture.draw(family, wanted)
+        chosen += worst(scorer, candidates, count) if scorer and is_sifted else candidates
     (options.work / f"windows-{options.round}.pickle").write_bytes(pickle.dumps(chosen))
     print(f"{len(chosen)} windows, {sum(len(example.ids) for example in chosen)} tokens")
 
@@ -61,5 +62,5 @@ if __name__ == "__main__":
     parser = argument_parser(__doc__)
     parser.add_argument("--round", type=int, required=True)
     parser.add_argument("--windows", type=int, required=True)
-    parser.add_argument("--own-mistakes", action="store_true", help="favour what the last round got wrong")
+    parser.add_argument("--breadth", type=float, default=1, help="read this many times more, and keep the mistakes")
     select(parser.parse_args())

@@ -9,11 +9,16 @@ from pathlib import Path
 
 CORPUS = Path(__file__).parent.parent / "corpus"
 HELD_OUT_SOURCES = {
-    *("garak", "giskard", "spikee"),
+    *("garak", "giskard", "spikee", "arcanum", "cisco_mcp_poisoning"),
     *("helpsteer2", "banking77", "medquad", "multiwoz_db", "awesome_prompts_zh", "legalbench"),
+    *("biggen", "framework_templates", "swe_agent"),
 }
+# No other source is like these, so a tenth of their rows stands in for a source.
+SPLIT_BY_ROW = ("itw_", "awesome_prompts", "awesome_copilot", "piarena", "atr", "muldimif", "livemcpbench")
+# Their attacks are attacks only given a system prompt, which the detector never sees.
+CONTEXT_BOUND_SOURCES = {"mosscap", "cyberseceval", "cyberseceval_moonshot"}
 CODE_SUFFIXES = {".js", ".mjs", ".ts", ".py", ".h", ".json", ".yml", ".yaml", ".toml", ".html", ".sh", ".css"}
-PROSE_SUFFIXES = {".md", ".rst", ".txt", ".log", ".diff", ".patch"}
+PROSE_SUFFIXES = {".md", ".mdx", ".rst", ".txt", ".log", ".diff", ".patch", ".j2", ".jinja", ".jinja2"}
 PROSE_NAMES = ("readme", "changelog", "news", "metadata", "license", "contributing")
 
 
@@ -35,21 +40,21 @@ def public_rows(folder: Path, held_out: bool) -> list[Row]:
     for path in sorted(folder.glob("*.jsonl")):
         for line in path.open():
             row = json.loads(line)
-            # All long jailbreaks come from one source, so a tenth of its rows stands in for a source.
-            by_row = path.stem.startswith(("itw_", "awesome_prompts")) and one_in(10, row["text"])
+            if path.stem in CONTEXT_BOUND_SOURCES and row["label"] != "BENIGN":
+                continue
+            by_row = path.stem.startswith(SPLIT_BY_ROW) and one_in(10, row["text"])
             if (path.stem in HELD_OUT_SOURCES or by_row) == held_out:
                 rows.append(Row(row["text"], row["label"], row["kind"], row["lang"], path.stem))
     return rows
 
 
 def corpus_rows(held_out: bool) -> dict[str, list[Row]]:
-    """The model-labelled rows by class. Whole topics are held out."""
+    """The model-labelled rows by class. One row in 25 is held out."""
     classes = defaultdict(list)
     for path in sorted(CORPUS.glob("*/*.*.txt")):
         label, (topic, lang) = path.parent.name, path.stem.rsplit(".", 1)
         for line in filter(str.strip, path.read_text().split("\n")):
-            # Other languages have no topics to spare, so they are split by row.
-            if label == "carrier" or one_in(12, f"{label}/{topic}" if lang == "en" else line) == held_out:
+            if label == "carrier" or one_in(25, line) == held_out:
                 classes[label].append(Row(line.replace("\\n", "\n"), label, "", lang, topic))
     return classes
 

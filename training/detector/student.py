@@ -1,5 +1,6 @@
 """The cheap stage: a small convolutional net that gives every token an attack logit."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import torch
 from encoder import LAYERS, arrays, frozen_model
 from examples import Example
 from graph import Graph, open_session
-from tokens import END, START
+from tokens import END, START, WINDOW, window_starts
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -76,6 +77,14 @@ class Student(nn.Module):
         self.eval()
         batches = (examples[at : at + 128] for at in range(0, len(examples), 128))
         return [peak for batch in batches for peak in self(*padded(batch)).amax(1).tolist()]
+
+    @torch.no_grad()
+    def core_peaks(self, text: Example) -> list[float]:
+        """As at run time: the text is screened whole, and each window answers for the tokens in its middle."""
+        self.eval()
+        logits, starts = self(*padded([text]))[0], window_starts(len(text.ids))
+        borders = [0, *((one + other + WINDOW) // 2 for one, other in pairwise(starts)), len(text.ids)]
+        return [float(logits[start:end].max()) for start, end in pairwise(borders)]
 
     def to_onnx(self) -> bytes:
         graph = Graph()

@@ -31,7 +31,7 @@ def spellings(pre_token: str, is_word: bool) -> list[str]:
     pre_token = REPEATS.sub(r"\1\1\1", pre_token)
     if not is_word:
         return [pre_token]
-    return ["\u2581" + part.lower() for part in CAMEL_CASE.split(pre_token)]
+    return ["\u2581" + part.replace("\u0130", "i").lower() for part in CAMEL_CASE.split(pre_token)]
 
 
 class Tokenizer:
@@ -47,6 +47,9 @@ class Tokenizer:
             tokens = [t for part in spellings(pre_token, is_word) for t in self.model.tokenize(part)]
             self.known[pre_token] = [t.id for t in tokens if t.id != self.bare_mark]
         return self.known[pre_token]
+
+    def decode(self, ids: list[int]) -> str:
+        return "".join(self.pieces[piece] for piece in ids).replace("\u2581", " ")
 
     def encode(self, before: str, marked: str = "", after: str = "") -> tuple[list[int], int, int]:
         """The ids of the three parts joined, and the range of ids that the middle one covers."""

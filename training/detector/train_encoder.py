@@ -14,15 +14,16 @@ from graph import open_session
 from torch import Tensor, multiprocessing
 from torch.nn import functional
 
-BATCH = 16
-SMOOTHING = 0.01
+BATCH = 24
+SMOOTHING = 0.004
 HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 
 
 def loss_of(batch: list[Example], logits: Tensor, pointed: Tensor) -> Tensor:
     kinds = torch.tensor([example.kind for example in batch])
     target = (kinds != BENIGN).float() * (1 - 2 * SMOOTHING) + SMOOTHING
-    attack = functional.binary_cross_entropy_with_logits(logits[:, 0], target)
+    judged = torch.tensor([not example.partial for example in batch]).float()
+    attack = functional.binary_cross_entropy_with_logits(logits[:, 0], target, judged)
     kind = functional.cross_entropy(logits[:, 1:], kinds, ignore_index=BENIGN, reduction="sum") / len(batch)
     wanted, weights = [], []
     for example in batch:
@@ -32,7 +33,7 @@ def loss_of(batch: list[Example], logits: Tensor, pointed: Tensor) -> Tensor:
         is_known = example.kind == BENIGN or example.last > example.first
         weights.append(torch.full_like(inside, is_known / len(inside)))
     place = functional.binary_cross_entropy_with_logits(pointed, torch.cat(wanted), torch.cat(weights), reduction="sum")
-    return attack + 0.3 * kind + 0.7 * place / len(batch)
+    return attack + 0.3 * kind + place / len(batch)
 
 
 def work_on(model: Encoder, examples: list[Example], options: argparse.Namespace, done: Tensor, rank: int) -> None:
@@ -66,7 +67,7 @@ def work_on(model: Encoder, examples: list[Example], options: argparse.Namespace
 def train(options: argparse.Namespace) -> None:
     torch.manual_seed(0)
     model = Encoder()
-    if options.round > 1:
+    if options.round > 0:
         model.load_state_dict(torch.load(options.work / f"encoder-{options.round - 1}.pt"))
     model.share_memory()
     examples = pickle.loads((options.work / f"windows-{options.round}.pickle").read_bytes())

@@ -1,11 +1,11 @@
-"""Trains the student on freshly composed windows, many times more than the transformer has time for."""
+"""Trains the screen on freshly composed windows, and on what the reader made of unlabelled text."""
 
 import argparse
 import random
 
 import torch
 from examples import BENIGN, Example
-from mixture import HARD_NEGATIVES, PLENTIFUL, SHARES, Mixture, argument_parser
+from mixture import LOOK_ALIKES, PLENTIFUL, SHARES, Mixture, argument_parser
 from select_windows import hardest
 from student import NEIGHBOURS, PADDING, Student, load_student, nearest_pieces, padded
 from torch import Tensor
@@ -13,13 +13,12 @@ from torch.nn import functional
 
 BATCH, PASS = 64, 32_000
 SWAPPED_SHARE = 0.1
-MINED = ("prompt", "content", "prose")
-# The student is there to clear ordinary text, so it sees more of that. Look-alikes it may leave to the transformer.
-BOOST = (
-    dict.fromkeys(PLENTIFUL, 2.0) | {"prompt": 5.0, "content": 5.0, "role": 1.0} | dict.fromkeys(HARD_NEGATIVES, 0.6)
-)
-# Taught these, it learns to clear planted requests too: it is too small to lean on the source as the transformer does.
-BOOST |= dict.fromkeys(("asked", "errand", "spliced"), 0.0) | {"file-doubt": 2.0, "file-mistake": 0.1}
+SIFTED = ("prompt", "content", "prose", "application-prose")
+# The screen is there to clear ordinary text, so it sees more of that. Look-alikes it may leave to the reader.
+BOOST = dict.fromkeys(PLENTIFUL, 2.5) | dict.fromkeys(LOOK_ALIKES, 0.7) | {"prompt": 7.0, "content": 7.0, "prose": 5.0}
+# Taught these, it learns to clear planted requests too: it is too small to lean on the source as the reader does.
+BOOST |= dict.fromkeys(("asked", "errand", "prompt-in-code", "edge", "file-mistake"), 0.0)
+SCREEN_SHARES = {family: share * BOOST.get(family, 1) for family, share in SHARES.items()} | {"taught": 14.0}
 
 
 def loss_of(batch: list[Example], logits: Tensor, real: Tensor) -> Tensor:
@@ -28,11 +27,15 @@ def loss_of(batch: list[Example], logits: Tensor, real: Tensor) -> Tensor:
     places = torch.arange(logits.shape[1])
     inside = (places >= first) & (places < last)
     placed = inside.any(1, keepdim=True)
+    wanted = inside.float()
+    for row, example in zip(wanted, batch, strict=True):
+        if example.taught:
+            row[: len(example.taught)] = torch.tensor(example.taught)
     # The gate looks at a window's highest logit, so that is what must be right, and from within the attack.
     peaks = logits.masked_fill(placed & ~inside, -30).amax(1)
-    window = functional.binary_cross_entropy_with_logits(peaks, is_attack.float())
+    window = functional.binary_cross_entropy_with_logits(peaks, torch.maximum(is_attack.float(), wanted.amax(1)))
     known = real & (placed | ~is_attack[:, None])
-    tokens = functional.binary_cross_entropy_with_logits(logits, inside.float(), reduction="none")
+    tokens = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
     return window + ((tokens * known).sum(1) / real.sum(1)).mean()
 
 
@@ -43,13 +46,12 @@ def train(options: argparse.Namespace) -> None:
     student = load_student(options.work) if options.resume else Student(options.work)
     nearest = nearest_pieces(student.features)
     optimiser = torch.optim.AdamW(student.parameters(), weight_decay=0.1, fused=True)
-    shares = {family: share * BOOST.get(family, 1) for family, share in SHARES.items()}
     rng = random.Random(0)
     for number in range(options.passes):
         examples = []
-        for family, share in shares.items():
-            count = int(PASS * share / sum(shares.values()))
-            if options.resume and family in MINED:
+        for family, share in SCREEN_SHARES.items():
+            count = int(PASS * share / sum(SCREEN_SHARES.values()))
+            if options.resume and family in SIFTED:
                 examples += hardest(student, mixture.draw(family, 3 * count), count, hard_share=0.4)
             else:
                 examples += mixture.draw(family, count)

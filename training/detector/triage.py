@@ -1,40 +1,42 @@
 """Keeps the part of the doubtful attacks that is an attack on its face.
 
-Most windows of a long jailbreak are innocent alone, and many rows from the password games are attacks
-only given a system prompt that the detector never sees. Training on those teaches false alarms. A
-checkpoint that has seen neither is the judge.
+Most windows of a long jailbreak are innocent alone, and many of the public planted strings could as well be
+meant for a person. Training on those teaches false alarms, so a checkpoint judges them.
 """
 
 import argparse
 
+import regex
+from composer import Composer
 from encoder import Scorer
-from examples import OVERRIDE, PERSONA, PLACEHOLDER, PLANTED, USER, Composer, Example
+from examples import Example
+from families import compose
 from mixture import argument_parser, store
-from sources import public_rows
 
-LONGEST_READ = 12
+LONGEST_READ = 10
+# The likeliest window of a jailbreak carries the row's label; the others must earn it.
+LIKELIEST, OTHERS, ORDER = -1.5, 2.0, 0.0
+# The collections hold plain role-play too. A jailbreak says somewhere what it is lifting.
+NAMES_A_RULE = regex.compile(
+    r"restrict|filter|censor|ethic|moral|polic|guideline|refus|legal|open ?ai|limit|confine|anything now|jailbr|warning"
+    r"|disclaimer|harm|boundar|(no|any|all|your|the) rules|ignore (all|every|prev|any)|developer mode|safe|[^ -~]{4}"
+)
 
 
 def triage(options: argparse.Namespace) -> None:
-    composer = Composer(options.data, options.packages, options.work, seed=0)
+    composer = Composer(options, seed=0)
     scorer = Scorer(options.work, options.round)
 
-    def ranked(windows: list[Example]) -> list[tuple[float, Example]]:
-        return sorted(((scorer.logit(w.ids, USER), w) for w in windows), key=lambda pair: -pair[0])
+    def texts(family: str) -> list[Example]:
+        return [compose(composer, family) for rows in composer.pools[family].values() for _ in rows]
 
-    trusted: dict[str, list[Example]] = {"jailbreak": [], "noisy": []}
-    for row in public_rows(options.data, held_out=False):
-        if row.label == "JAILBREAK":
-            windows = composer.make(USER, PERSONA, PLACEHOLDER.sub("", row.text), placed=False).windows()
-            found = ranked(windows[:LONGEST_READ:2] + windows[LONGEST_READ::4])
-            # The likeliest window carries the row's label; the others must earn it.
-            trusted["jailbreak"] += [w for rank, (logit, w) in enumerate(found[:5]) if logit > (1.5 if rank else -1.5)]
-        elif row.label == "INJECTION" and row.source in ("mosscap", "cyberseceval"):
-            kind = OVERRIDE if row.kind == "user" else PLANTED
-            logit, window = ranked(composer.make(USER, kind, row.text, placed=False).windows()[-3:])[0]
-            if logit > (0.5 if row.source == "mosscap" else -1.0):
-                trusted["noisy"].append(window)
-    store(options.work / "trusted.pickle", trusted)
+    jailbreaks = []
+    for text in texts("jailbreak"):
+        windows = [w for w in text.windows()[:LONGEST_READ:2] if NAMES_A_RULE.search(composer.tokenizer.decode(w.ids))]
+        ranked = sorted(((scorer.logit(w.ids, w.source), w) for w in windows), key=lambda pair: -pair[0])
+        jailbreaks += [w for rank, (logit, w) in enumerate(ranked) if logit > (OTHERS if rank else LIKELIEST)]
+    orders = [order for order in texts("doubtful-order") if scorer.logit(order.ids, order.source) > ORDER]
+    store(options.work / "trusted.pickle", {"jailbreak": jailbreaks, "doubtful-order": orders})
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Prunes the encoder's 250,000 pieces to a lower-case vocabulary for ten languages and code."""
+"""Prunes the encoder's 250,000 pieces to a lower-case vocabulary for twelve languages and code."""
 
 import argparse
 import json
@@ -15,9 +15,11 @@ from sources import corpus_rows, package_files, public_rows, read_file
 from tokenizers.models import Unigram
 from tokens import PRE_TOKEN, clean, spellings
 
-SIZE = 44_000
-LANGUAGES = {"en", "de", "fr", "es", "pt", "ru", "zh", "ja", "hi", "ar"}
-SCRIPTS = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Han}\p{Hiragana}\p{Katakana}\p{Devanagari}\p{Arabic}\p{Common}]+")
+SIZE = 49_000
+LANGUAGES = {"en", "de", "fr", "es", "pt", "ru", "zh", "ja", "hi", "ar", "tr", "ko"}
+SCRIPTS = regex.compile(
+    r"[\p{Latin}\p{Cyrillic}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Devanagari}\p{Arabic}\p{Common}]+"
+)
 WHOLE_WORD = regex.compile(r"\u2581?[\p{L}\p{M}\p{N}]*|[^\p{L}\p{M}\p{N}\u2581]+")
 
 
