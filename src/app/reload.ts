@@ -24,7 +24,7 @@ export function createReload(started: Config, resources: Resources, apply: (conf
       logger.warn({ needs_restart: names }, `these keep their old values until a restart: ${names.join(', ')}`);
     }
     const config = keepFixedSettings(started, loaded);
-    await testModels(config, resources);
+    await testModels(running, config, resources);
     await apply(config);
     running = config;
     const level = config.settings.server.log_level;
@@ -63,8 +63,28 @@ function refuseEmptied(running: Config, { source }: Config): void {
 }
 
 /** Stricter than start-up, which waits or falls back where a model is missing: here there are settings that work. */
-async function testModels(config: Config, { detector, selfTests }: Resources): Promise<void> {
-  checkModelNames(config, detector);
-  const models = new Set(policiesOf(config.settings).flatMap(({ policy }) => policy?.model ?? []));
-  for (const model of models) await selfTests.runAgain(model);
+async function testModels(running: Config, next: Config, { detector, selfTests }: Resources): Promise<void> {
+  checkModelNames(next, detector);
+  const inUse = modelsOf(running);
+  const defaultModel = next.settings.guard.model;
+  for (const model of modelsOf(next)) {
+    const standing = standingOf(model, detector);
+    const becomesDefault = model === defaultModel && model !== running.settings.guard.model;
+    // A model that is missing already must not hold up another change, such as revoking a key.
+    if (inUse.has(model) && (standing === 'falls back' || (standing === 'missing' && !becomesDefault))) continue;
+    await selfTests.runAgain(model);
+  }
+}
+
+function modelsOf({ settings }: Config): Set<string> {
+  return new Set(policiesOf(settings).flatMap(({ policy }) => policy?.model ?? []));
+}
+
+function standingOf(model: string, detector: Resources['detector']): 'installed' | 'falls back' | 'missing' {
+  try {
+    return detector.resolve(model).name === model ? 'installed' : 'falls back';
+  } catch (error) {
+    if (error instanceof WardgateError && error.code === 'model_unavailable') return 'missing';
+    throw error;
+  }
 }

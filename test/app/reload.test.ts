@@ -167,6 +167,24 @@ test.each([
   expect(await gateway.metric('reload_failed')).toBe(0);
 });
 
+test.each([
+  ['builtin', 'ok'],
+  ['none', 'model_unavailable'],
+])(
+  'with fallback %s, a model that is missing already does not stop a key from being revoked',
+  async (fallback, asDefault) => {
+    const kept = { name: 'kept', key: passphrase('kept'), policy: { model: 'lpg2-22m' } };
+    const revoked = { name: 'revoked', key: passphrase('revoked') };
+    const settings = { models: { workers: 1, fallback }, access: { keys: [revoked, kept] } };
+    const other = await startTestGateway({ upstream: upstream.url, env, ...settings });
+    onTestFinished(() => other.close());
+    const revoke = (guard) => other.reload(() => configOf({ ...settings, access: { keys: [kept] }, guard }));
+    expect(await revoke({})).toBe('ok');
+    expect((await other.chat('Hello', { 'x-wardgate-key': revoked.key })).status).toBe(401);
+    expect(await revoke({ model: 'lpg2-22m' })).toBe(asDefault);
+  },
+);
+
 test('a new model is ready at once, and is tested again when its files change', async () => {
   expect(await reload({ guard: { model: 'sound' } })).toBe('ok');
   expect(gateway.snapshot().pipeline.scorer.healthy).toBe(true);
