@@ -1,25 +1,14 @@
 import { WardgateError } from '../errors.js';
 import type { Budget } from '../fair/budget.js';
 import type { FoundSpans, SpanFinder } from './find/finder.js';
-import { neverMasked } from './find/operator-rules.js';
-import type { Span } from './find/span.js';
-import { type Ledger, type WatchedTerm, watchedTerm } from './ledger.js';
-import { nextState, type PieceCache } from './piece-cache.js';
+import type { Ledger } from './ledger.js';
+import { nextState, type PieceCache, type PieceResult } from './piece-cache.js';
+import { PieceWriter } from './piece-writer.js';
 import { actionFor, type MaskingPolicy } from './policy.js';
-import { recursAs } from './recurrence.js';
 import { createRestorer } from './restore/restorer.js';
-import type { MappingTerm } from './restore/terms.js';
-import type { Matcher } from './text/matcher.js';
+import { type Pacer, SLICE } from './scan.js';
+import { publicType } from './span-types.js';
 import type { Conversation, Mapping, MaskedPiece, Piece, Restorer } from './types.js';
-
-/** How many characters are read between two looks at the clock. */
-const SLICE = 32_768;
-
-/** Lets long work give way to other requests, and stop when its caller has left or its budget is spent. */
-interface Pacer {
-  readonly due: boolean;
-  rest(): Promise<void>;
-}
 
 export interface ConversationParts {
   ledger: Ledger;
@@ -35,18 +24,22 @@ export class MaskingConversation implements Conversation {
   readonly #ledger: Ledger;
   readonly #finder: SpanFinder;
   readonly #policy: MaskingPolicy;
-  /** Redacted values are recognised when they recur, but are never stored. */
-  readonly #redacted = new Map<string, Mapping>();
+  readonly #writer: PieceWriter;
   readonly #cache: PieceCache;
   readonly #budget: Budget;
+  /** Names all that was read so far. */
   #state: string | undefined;
+  /** Names the ledger's mappings, which most pieces leave as they are. */
+  #ledgerState: string | undefined;
   #values = 0;
 
   constructor({ ledger, finder, policy, cache, budget, state }: ConversationParts) {
     this.#budget = budget;
     this.#cache = cache;
     this.#state = state;
+    this.#ledgerState = state;
     this.#ledger = ledger;
+    this.#writer = new PieceWriter(ledger, policy);
     this.#finder = finder;
     this.#policy = policy;
   }
@@ -57,11 +50,22 @@ export class MaskingConversation implements Conversation {
     this.#refuseBlocked(found);
     const pacer = this.#pacer(signal);
     const masked: MaskedPiece[] = [];
-    for (const [index, piece] of pieces.entries()) {
-      if (piece.uses?.length) this.#adopt(piece.uses);
-      if (piece.verbatim) masked.push({ text: piece.text, fields: [] });
-      else masked.push(await this.#recallOrMask(piece, found[index] as FoundSpans, pacer));
-      if (index % 64 === 63 && pacer.due) await pacer.rest();
+    try {
+      await this.#reserve(pieces, pacer);
+      // Every value is assigned first, so that a mention before the one that gave it away is masked too.
+      for (const [index, piece] of pieces.entries()) {
+        if (piece.verbatim) await this.#adopt(piece.uses ?? [], pacer);
+        else await this.#learn(piece, found[index] as FoundSpans, pacer);
+        if (index % 64 === 63 && pacer.due) await pacer.rest();
+      }
+      for (const [index, piece] of pieces.entries()) {
+        masked.push(await this.#write(piece, found[index] as FoundSpans, pacer));
+        if ((index % 64 === 63 || piece.text.length > SLICE / 64) && pacer.due) await pacer.rest();
+      }
+    } catch (error) {
+      // Work that is abandoned half-way leaves the ledger in a state that has no name.
+      this.#state = this.#ledgerState = undefined;
+      throw error;
     }
     this.#countStandIns();
     return masked;
@@ -99,7 +103,7 @@ export class MaskingConversation implements Conversation {
 
   #refuseBlocked(found: readonly FoundSpans[]): void {
     const types = new Set<string>();
-    for (const { spans } of found) for (const { type } of spans) types.add(type);
+    for (const { spans } of found) for (const { type } of spans) types.add(publicType(type));
     const blocked = [...types].filter((type) => actionFor(this.#policy, type) === 'block');
     if (blocked.length === 0) return;
     throw new WardgateError(
@@ -108,85 +112,90 @@ export class MaskingConversation implements Conversation {
     );
   }
 
-  #adopt(mappings: readonly Mapping[]): void {
-    for (const mapping of mappings) this.#ledger.adopt(mapping);
-    this.#state &&= nextState(this.#state, JSON.stringify(mappings));
+  /** Signed texts go first, since they cannot be masked anew. */
+  async #reserve(pieces: readonly Piece[], pacer: Pacer): Promise<void> {
+    for (const list of ['mentions', 'uses'] as const) {
+      for (const piece of pieces) {
+        for (const mapping of piece[list] ?? []) {
+          this.#ledger.reserve(mapping);
+          if (pacer.due) await pacer.rest();
+        }
+      }
+    }
   }
 
-  /** Each turn of a chat repeats the turns before it, and those are masked only once. */
-  async #recallOrMask(piece: Piece, { id, spans }: FoundSpans, pacer: Pacer): Promise<MaskedPiece> {
-    const ledger = this.#ledger;
-    const state = this.#state && nextState(this.#state, `${piece.system ? 'system' : ''} ${id}`);
-    const hasNothingToMask = spans.length === 0 && ledger.standIns.empty && ledger.originals.empty;
-    let result = hasNothingToMask ? { masked: undefined, changes: [] } : state && this.#cache.get(state);
-    if (result) {
-      ledger.seen.add(piece.text);
-      this.#countValues(result.masked?.fields.length ?? 0);
-      for (const change of result.changes) ledger.apply(change);
-    } else {
-      // A piece that is abandoned half-way leaves the ledger in a state that has no name.
-      this.#state = undefined;
-      const before = ledger.journal.length;
-      const masked = await this.#maskPiece(piece, spans, pacer);
-      result = { masked: masked.fields.length > 0 ? masked : undefined, changes: ledger.journal.slice(before) };
-      if (state) this.#cache.set(state, result);
+  async #adopt(mappings: readonly Mapping[], pacer: Pacer): Promise<void> {
+    const before = this.#ledger.journal.length;
+    for (const mapping of mappings) {
+      this.#ledger.adopt(mapping);
+      if (pacer.due) await pacer.rest();
     }
-    this.#state = state;
+    this.#nameChangesSince(before);
+  }
+
+  /** Assigns the values of a piece. Each turn of a chat repeats the turns before it, and those are derived only once. */
+  async #learn({ text, system = false }: Piece, { id, spans }: FoundSpans, pacer: Pacer): Promise<void> {
+    const ledger = this.#ledger;
+    this.#state &&= nextState(this.#state, `${system ? 'system' : ''} ${id}`);
+    const state = this.#state;
+    const { overruled, journal } = ledger;
+    const before = journal.length;
+    const cached = spans.length === 0 ? [] : this.#recall(state)?.changes;
+    if (cached?.every((change) => ledger.allows(change))) {
+      ledger.seen.add(text);
+      for (const change of cached) ledger.apply(change);
+    } else {
+      for (let start = 0, end = 0; start < text.length; start = end) {
+        end = endOfSlice(text, start);
+        ledger.seen.add(text.slice(start, end));
+        if (text.length > SLICE) ledger.seen.catchUp();
+        if (pacer.due) await pacer.rest();
+      }
+      for (const { type, start, end } of spans) {
+        this.#writer.mappingFor(type, text.slice(start, end), system);
+        if (pacer.due) await pacer.rest();
+      }
+      if (ledger.overruled > overruled) return this.#nameChangesSince(before);
+      if (state) this.#cache.set(state, { masked: undefined, changes: journal.slice(before) });
+    }
+    if (journal.length > before) this.#ledgerState = state;
+  }
+
+  /** A piece is written again only when the conversation has gained a value, which may stand in it. */
+  async #write(piece: Piece, { id, spans }: FoundSpans, pacer: Pacer): Promise<MaskedPiece> {
+    const { standIns, originals, journal } = this.#ledger;
+    const { text, verbatim, uses, system } = piece;
+    if ((verbatim && !uses) || (spans.length === 0 && standIns.empty && originals.empty)) return { text, fields: [] };
+    const key =
+      this.#ledgerState &&
+      nextState(this.#ledgerState, `write ${system ? 'system' : ''} ${verbatim ? JSON.stringify(uses) + text : id}`);
+    let result = this.#recall(key);
+    if (!result) {
+      const before = journal.length;
+      const masked = await (verbatim ? this.#writer.rewrite(piece, pacer) : this.#writer.write(piece, spans, pacer));
+      result = { masked: masked.fields.length > 0 ? masked : undefined, changes: [] };
+      if (key && journal.length === before) this.#cache.set(key, result);
+      this.#nameChangesSince(before);
+    }
+    this.#countValues(result.masked?.fields.length ?? 0);
     return {
-      text: result.masked?.text ?? piece.text,
+      text: result.masked?.text ?? text,
       fields: result.masked?.fields.map((field) => ({ ...field })) ?? [],
       starts: result.masked?.starts,
     };
   }
 
-  async #maskPiece({ text, system = false }: Piece, found: readonly Span[], pacer: Pacer): Promise<MaskedPiece> {
-    const { seen, originals, standIns } = this.#ledger;
-    for (let start = 0, end = 0; start < text.length; start = end) {
-      end = endOfSlice(text, start);
-      seen.add(text.slice(start, end));
-      if (text.length > SLICE) seen.catchUp();
-      if (pacer.due) await pacer.rest();
-    }
-    // Values are assigned first, so that a mention before the one that gave a value away is masked too.
-    for (const { type, start, end } of found) {
-      this.#mappingFor(type, text.slice(start, end), system);
-      if (pacer.due) await pacer.rest();
-    }
-    const isNever = neverMasked(this.#policy);
-    const mayRecur = ({ mapping, recurrence }: WatchedTerm, gap: string, start: number, end: number) =>
-      actionFor(this.#policy, mapping.type) !== 'off' &&
-      recursAs(recurrence, gap, start, end) &&
-      !isNever(gap.slice(start, end));
-    let spans = await withMatches(text, found, originals, mayRecur, pacer);
-    // Text that reads as a stand-in would be "restored" to someone's data, so it gets a stand-in of its own.
-    spans = await withMatches(text, spans, standIns, () => true, pacer);
-    this.#countValues(spans.length);
-
-    const fields: Mapping[] = [];
-    let output = '';
-    let copied = 0;
-    for (const { type, start, end } of spans) {
-      const mapping = this.#mappingFor(type, text.slice(start, end), system);
-      fields.push({ ...mapping });
-      output += text.slice(copied, start) + mapping.standIn;
-      copied = end;
-      if (fields.length % 256 === 0 && pacer.due) await pacer.rest();
-    }
-    return { text: output + text.slice(copied), fields, starts: spans.map(({ start }) => start) };
+  #recall(key: string | undefined): PieceResult | undefined {
+    return key === undefined ? undefined : this.#cache.get(key);
   }
 
-  #mappingFor(type: string, original: string, system: boolean): Mapping {
-    if (actionFor(this.#policy, type) !== 'redact') return this.#ledger.assign(type, original, system);
-    let mapping = this.#redacted.get(original);
-    if (!mapping) {
-      mapping = { type, original, standIn: `[REDACTED_${type}]` };
-      this.#redacted.set(original, mapping);
-      const parts = type === 'PERSON' ? original.split(/\s+/) : [];
-      for (const value of new Set([original, ...parts])) {
-        this.#ledger.watchFor(watchedTerm({ ...mapping, original: value }));
-      }
-    }
-    return mapping;
+  /** For changes that do not follow from the pieces read so far. */
+  #nameChangesSince(before: number): void {
+    const changes = this.#ledger.journal.slice(before);
+    if (changes.length === 0 || !this.#state || !this.#ledgerState) return;
+    const step = JSON.stringify(changes.map((change) => ('original' in change ? change.original.mapping : change)));
+    this.#state = nextState(this.#state, step);
+    this.#ledgerState = nextState(this.#ledgerState, step);
   }
 }
 
@@ -194,35 +203,4 @@ export class MaskingConversation implements Conversation {
 function endOfSlice(text: string, start: number): number {
   const limit = start + SLICE;
   return limit >= text.length ? text.length : limit + Math.max(0, text.slice(limit, limit + 1024).search(/\s/));
-}
-
-/** Adds to `spans` what `matcher` finds between them. */
-async function withMatches<T extends MappingTerm>(
-  text: string,
-  spans: readonly Span[],
-  matcher: Matcher<T>,
-  accepts: (term: T, gap: string, start: number, end: number) => boolean,
-  pacer: Pacer,
-): Promise<readonly Span[]> {
-  if (matcher.empty) return spans;
-  const merged: Span[] = [];
-  let gapStart = 0;
-  for (let index = 0; index <= spans.length; index++) {
-    const next = spans[index];
-    const gap = text.slice(gapStart, next?.start);
-    for (let from = 0, afterMatch = false; from < gap.length; ) {
-      const { matches, stop } = matcher.scan(gap, { from, to: Math.min(gap.length, from + SLICE), afterMatch });
-      for (const { start, end, terms } of matches) {
-        const term = terms[0] as T;
-        if (accepts(term, gap, start, end))
-          merged.push({ type: term.mapping.type, start: gapStart + start, end: gapStart + end });
-      }
-      afterMatch = matches.at(-1)?.end === stop;
-      from = stop;
-      if ((gap.length > SLICE || index % 64 === 63) && pacer.due) await pacer.rest();
-    }
-    if (next) merged.push(next);
-    gapStart = next?.end ?? text.length;
-  }
-  return merged;
 }

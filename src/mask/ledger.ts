@@ -1,5 +1,7 @@
 import { type Recurrence, recurrenceOf } from './recurrence.js';
+import { Reservations } from './reservations.js';
 import { type MappingTerm, termOf } from './restore/terms.js';
+import { formType, publicType } from './span-types.js';
 import { candidateFor } from './stand-ins/candidate.js';
 import { type Draft, PICKY_ATTEMPTS } from './stand-ins/form.js';
 import { KeyedRandom, scopeKey } from './stand-ins/keyed-random.js';
@@ -28,6 +30,10 @@ function entryOf(mapping: Mapping): Entry {
   return { original: watchedTerm(mapping), standIn: termOf(mapping, 'standIn') };
 }
 
+function mappingOf(type: string, original: string, standIn: string, system: boolean): Mapping {
+  return type === 'SECRET' && system ? { type, original, standIn, systemOnly: true } : { type, original, standIn };
+}
+
 /** The mappings of one conversation. It never changes an assignment, and never gives two values one stand-in. */
 export class Ledger {
   readonly seen = new SeenWords();
@@ -36,8 +42,11 @@ export class Ledger {
   readonly originals = new Matcher<WatchedTerm>();
   readonly changed = new Set<Mapping>();
   readonly journal: LedgerChange[] = [];
+  /** How often a reservation has changed the fate of a candidate. */
+  overruled = 0;
   readonly #byOriginal = new Map<string, Mapping>();
-  readonly #issued = new Set<string>();
+  readonly #issued = new Map<string, Mapping>();
+  readonly #reserved = new Reservations();
   /** From a stand-in's match key to its value's: other spellings of a stand-in are kept for the same value. */
   readonly #owners = new Map<string, string>();
   readonly #fixedBytes = new Map<string, string>();
@@ -76,9 +85,33 @@ export class Ledger {
     this.changed.add(entry.original.mapping);
   }
 
-  /** Takes over a mapping from an earlier request, unless one of its sides is in use. */
-  adopt(mapping: Mapping): void {
-    if (!this.#byOriginal.has(mapping.original)) this.#claim({ ...mapping }, false);
+  /** Keeps a mapping of an earlier request for its value, unless one of its sides is in use. */
+  reserve(mapping: Mapping): void {
+    if (!this.#byOriginal.has(mapping.original)) this.#reserved.add(mapping, (key) => this.#owners.get(key));
+  }
+
+  /** Takes over the value of an earlier mapping, with that stand-in if it was reserved. */
+  adopt({ type, original, systemOnly = false }: Mapping): void {
+    if (!this.#byOriginal.has(original)) this.#create(type, original, systemOnly);
+  }
+
+  /** Gives a value this very stand-in, if both are free. */
+  offer(type: string, original: string, standIn: string, system: boolean): void {
+    if (!this.#byOriginal.has(original)) this.#claim(mappingOf(publicType(type), original, standIn, system), false);
+  }
+
+  holds({ original, standIn }: Mapping): boolean {
+    return this.#issued.get(standIn)?.original === original;
+  }
+
+  isSystemOnly(standIn: string): boolean {
+    return this.#issued.get(standIn)?.systemOnly ?? false;
+  }
+
+  /** Whether a change that was made without regard to the reservations keeps to them. */
+  allows(change: LedgerChange): boolean {
+    if (this.#reserved.empty || 'released' in change) return true;
+    return this.#keepsReservations('systemOnly' in change ? entryOf(change.systemOnly) : change);
   }
 
   /** From now on the value is masked where it recurs, unless it is an ordinary word. */
@@ -86,8 +119,17 @@ export class Ledger {
     if (original.recurrence !== 'never') this.originals.add(original);
   }
 
-  #create(type: string, original: string, system: boolean): Mapping {
+  #create(spanType: string, original: string, system: boolean): Mapping {
+    const reserved = this.#reserved.standInFor(original);
+    const type = publicType(spanType);
+    const form = formType(spanType, reserved);
+    // A reserved stand-in is derived again where it can be, since its parts come with the derivation.
     for (let attempt = 0; ; attempt++) {
+      if (attempt === PICKY_ATTEMPTS && reserved !== undefined) {
+        this.overruled++;
+        if (this.#claim(mappingOf(type, original, reserved, system), false)) break;
+        this.#reserved.giveUp(original);
+      }
       const implied: Mapping[] = [];
       const draft: Draft = {
         attempt,
@@ -96,28 +138,38 @@ export class Ledger {
         part: (partType, value) => this.assign(partType, value, system).standIn,
         imply: (value, standIn) => implied.push({ type, original: value, standIn }),
       };
-      const mapping: Mapping = { type, original, standIn: candidateFor(type, original, draft) };
-      if (type === 'SECRET' && system) mapping.systemOnly = true;
+      const mapping = mappingOf(type, original, candidateFor(form, original, draft), system);
       if (!this.#claim(mapping, attempt < PICKY_ATTEMPTS)) continue;
       for (const extra of implied) if (!this.#byOriginal.has(extra.original)) this.#claim(extra, true);
-      return this.#byOriginal.get(original) as Mapping;
+      break;
     }
+    return this.#byOriginal.get(original) as Mapping;
   }
 
   #claim(mapping: Mapping, picky: boolean): boolean {
     if (this.#issued.has(mapping.standIn)) return false;
-    const { original, standIn } = entryOf(mapping);
+    const entry = entryOf(mapping);
+    const { original, standIn } = entry;
     const owner = this.#owners.get(standIn.key);
     if (standIn.key === original.key || (owner !== undefined && owner !== original.key)) return false;
-    if (owner === undefined && picky && this.seen.hasAllWordsOf(mapping.standIn)) return false;
-    this.apply(mapping.systemOnly ? { systemOnly: mapping } : { original, standIn });
-    return true;
+    const standsInText = owner === undefined && picky && this.seen.hasAllWordsOf(mapping.standIn);
+    const isFree = this.#reserved.standInFor(mapping.original) === mapping.standIn || !standsInText;
+    const isClaimed = isFree && this.#keepsReservations(entry);
+    if (isClaimed === standsInText) this.overruled++;
+    if (isClaimed) this.apply(mapping.systemOnly ? { systemOnly: mapping } : entry);
+    return isClaimed;
+  }
+
+  #keepsReservations({ original, standIn }: Entry): boolean {
+    if (this.#reserved.withholds(standIn.key, original.key)) return false;
+    const { mapping } = original;
+    return (this.#reserved.standInFor(mapping.original) ?? mapping.standIn) === mapping.standIn;
   }
 
   #record({ original, standIn }: Entry): void {
     const { mapping } = original;
     if (!this.#byOriginal.has(mapping.original)) this.#byOriginal.set(mapping.original, mapping);
-    this.#issued.add(mapping.standIn);
+    this.#issued.set(mapping.standIn, mapping);
     this.#owners.set(standIn.key, original.key);
     this.standIns.add(standIn);
     this.watchFor(original);

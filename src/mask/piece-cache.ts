@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { LedgerChange } from './ledger.js';
 import type { MaskedPiece } from './types.js';
 
-/** What masking one piece gave, and what it did to its conversation's ledger. */
+/** What reading one piece did to its conversation's ledger, or what writing it gave. */
 export interface PieceResult {
   /** Undefined when the text was left as written. */
   masked: MaskedPiece | undefined;

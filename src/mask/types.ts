@@ -8,13 +8,16 @@ export interface Piece {
   key?: string;
   /** Part of the system prompt. A credential seen only there is restored in tool arguments, not in visible text. */
   system?: boolean;
-  /** The model's own earlier words, to go back as they are. They are not changed, and nothing is learnt from them. */
+  /** The model's own earlier words. Nothing is searched for in them, and without `uses` they never change. */
   verbatim?: boolean;
   /**
-   * With `verbatim`: the mappings that restoring this text once used. Each is taken over unless its value or stand-in
-   * is already assigned, so a reply is still restored after the client has dropped the turn that held the value.
+   * With `verbatim`: the mappings that restoring this text once used. They are taken up before any other value, so a
+   * reply is still restored after the client has dropped the turn that held the value. The text changes only where
+   * one of them clashes with an earlier one, or where it holds a value that is masked elsewhere.
    */
   uses?: readonly Mapping[];
+  /** With `verbatim`: the mappings whose stand-ins a signed text holds. No other value is given one of those. */
+  mentions?: readonly Mapping[];
 }
 
 /** A value and its stand-in. Plain JSON, since the vault stores it. */
@@ -59,7 +62,7 @@ export interface Restorer {
 /** The stand-ins of one request, or of one context of the guard API. */
 export interface Conversation {
   /**
-   * Masks in order: a piece's result depends on earlier pieces and calls, never on later ones.
+   * A value found in one piece is masked in all of them, and in later calls.
    * Rejects with `sensitive_data_blocked`, `masking_unavailable`, a refusal from the budget, or the signal's reason.
    */
   mask(pieces: readonly Piece[], signal?: AbortSignal): Promise<MaskedPiece[]>;

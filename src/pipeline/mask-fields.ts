@@ -2,7 +2,7 @@ import type { Field } from '../content/find-texts.js';
 import { Budget } from '../fair/budget.js';
 import type { Conversation, Mapping, MaskedPiece, Piece } from '../mask/types.js';
 import { newQuota, splitJsonText, type TextParts } from '../wire/json-text.js';
-import type { RelayedText } from './relayed-texts.js';
+import { type Replayed, splitAcross } from './relayed-texts.js';
 import type { GuardRequest } from './request.js';
 
 /** A field taken apart as it was masked, with the result for each of its parts. */
@@ -20,7 +20,7 @@ export interface MaskedFields {
 
 export async function maskFields(
   fields: readonly Field[],
-  relayed: ReadonlyMap<Field, RelayedText>,
+  relayed: ReadonlyMap<Field, Replayed>,
   conversation: Conversation,
   toKeep: { has(field: Field): boolean },
   { signal, budget = new Budget() }: Pick<GuardRequest, 'signal' | 'budget'>,
@@ -42,6 +42,12 @@ export async function maskFields(
     if (toKeep.has(field)) kept.set(field, { ...split, masked: own });
     next += pieces.length;
   }
+  for (const [field, { run }] of relayed) {
+    if (run?.fields[0] !== field) continue;
+    for (const [member, text] of splitAcross(run.fields, texts.get(field) as string)) {
+      if (relayed.has(member)) texts.set(member, text);
+    }
+  }
   return { texts, kept, replaced: masked.flatMap(({ fields }) => fields) };
 }
 
@@ -60,15 +66,23 @@ function rankOf({ turn, owner }: Field): number {
 
 function piecesOf(
   field: Field,
-  relayed: ReadonlyMap<Field, RelayedText>,
+  relayed: ReadonlyMap<Field, Replayed>,
   quota: { values: number },
 ): { pieces: Piece[]; split: TextParts } {
   const { text, key, owner, kind } = field;
-  const written = kind === 'signed' ? { text } : relayed.get(field);
-  if (written)
-    return { pieces: [{ ...written, verbatim: true }], split: splitJsonText(written.text, key, { values: 0 }) };
   // A system prompt's credential is restored into tool calls, and must not count as public when they come back.
   const system = owner === 'system' || owner === 'tool_description' || kind === 'arguments' || kind === 'command';
+  const replayed = relayed.get(field);
+  if (kind === 'signed' || replayed) {
+    const piece = kind === 'signed' ? { text, mentions: replayed?.uses } : replayedPiece(field, replayed as Replayed);
+    return { pieces: [{ ...piece, system, verbatim: true }], split: splitJsonText(piece.text, key, { values: 0 }) };
+  }
   const split = splitJsonText(text, key, quota);
   return { pieces: split.parts.map((part) => ({ ...part, system })), split };
+}
+
+/** A text that the client holds in several fields is masked whole, with the first of them. */
+function replayedPiece(field: Field, { text, uses, run }: Replayed): Piece {
+  if (!run) return { text, uses };
+  return run.fields[0] === field ? { text: run.text, uses } : { text };
 }

@@ -3,12 +3,12 @@ import type { Field, Turn } from '../content/find-texts.js';
 import { JsonDocument } from '../wire/json-document.js';
 import type { Parts } from './parts.js';
 import { findRefusals, type Refusals } from './refused-turns.js';
-import type { RelayedText } from './relayed-texts.js';
+import { type Replayed, splitAcross } from './relayed-texts.js';
 import type { GuardRequest } from './request.js';
 
 export interface Recalled extends GuardRequest {
   /** The fields that the model wrote and we relayed, with what it wrote. */
-  relayed: ReadonlyMap<Field, RelayedText>;
+  relayed: ReadonlyMap<Field, Replayed>;
   /** Stand-ins in one scope are interchangeable. A reply sent on to another provider or preset is masked anew. */
   relayScope: string;
   refusals: Refusals;
@@ -21,7 +21,7 @@ export async function recall(request: GuardRequest, parts: Parts): Promise<Recal
   const { relayedTexts, settings } = parts;
   const { tenant, provider, policy, turns } = request;
   const relayScope = JSON.stringify([tenant, provider.label, settings.masking.enabled && (policy.preset ?? '')]);
-  const relayed = new Map<Field, RelayedText>();
+  const relayed = new Map<Field, Replayed>();
   const refusals = await findRefusals(request, parts);
   for (const [field, text] of refusals.withheld) relayed.set(field, { text, uses: [] });
   if (!request.expectedReply) return { ...request, relayed, relayScope, refusals };
@@ -30,10 +30,11 @@ export async function recall(request: GuardRequest, parts: Parts): Promise<Recal
   for (const field of provider.checksSignatures ? fields : []) {
     if (field.kind === 'signed') relayed.set(field, { text: field.text, uses: [] });
   }
+  // A signed text is looked up too, for the meaning of its stand-ins.
   const runs = runsOf(
-    fields.filter((field) => !relayed.has(field)),
+    fields.filter(({ kind }) => kind !== 'signed'),
     turns,
-  );
+  ).concat(fields.filter(({ kind }) => kind === 'signed').map((field) => [field]));
   // The reply will need the vault, and by then the provider has been paid.
   if (runs.length === 0) await relayedTexts.checkReachable();
   await pMap(
@@ -42,7 +43,10 @@ export async function recall(request: GuardRequest, parts: Parts): Promise<Recal
       if (request.budget?.mustGiveWay) await request.budget.giveWay(request.signal);
       const found = await relayedTexts.recall(relayScope, run.map(({ text }) => text).join(''));
       if (!found || (run[0]?.json && !JsonDocument.tryParse(found.text))) return;
-      for (const [field, piece] of splitAcross(run, found)) relayed.set(field, piece);
+      const whole = run.length > 1 ? { fields: run, text: found.text } : undefined;
+      for (const [field, text] of splitAcross(run, found.text)) {
+        relayed.set(field, { text: field.kind === 'signed' ? field.text : text, uses: found.uses, run: whole });
+      }
     },
     { concurrency: LOOKUPS_AT_ONCE },
   );
@@ -63,17 +67,4 @@ function runsOf(fields: readonly Field[], turns: readonly Turn[]): Field[][] {
     else runs.push([field]);
   }
   return runs;
-}
-
-/** Cuts the model's text into as many pieces as the client has. Where the cuts fall does not matter to the model. */
-function splitAcross(run: readonly Field[], { text, uses }: RelayedText): [Field, RelayedText][] {
-  let start = 0;
-  return run.map((field, index) => {
-    const after = run.length - 1 - index;
-    let end = after === 0 ? text.length : Math.max(start, Math.min(start + field.text.length, text.length - after));
-    if (/[\udc00-\udfff]/.test(text.charAt(end))) end++;
-    const piece = { text: text.slice(start, end), uses: index === 0 ? uses : [] };
-    start = end;
-    return [field, piece];
-  });
 }

@@ -1,3 +1,4 @@
+import type { Field } from '../content/find-texts.js';
 import type { Mapping } from '../mask/types.js';
 import type { Vault } from '../vault/types.js';
 import { JsonDocument } from '../wire/json-document.js';
@@ -8,6 +9,25 @@ export interface RelayedText {
   text: string;
   /** The mappings that restoring it used. */
   uses: Mapping[];
+}
+
+/** A field's share of a relayed text. */
+export interface Replayed extends RelayedText {
+  /** Where the client holds the text in several fields: those, and all of it. */
+  run?: { fields: readonly Field[]; text: string };
+}
+
+/** Cuts the model's text into as many pieces as the client has. Where the cuts fall does not matter to the model. */
+export function splitAcross(run: readonly Field[], text: string): [Field, string][] {
+  let start = 0;
+  return run.map((field, index) => {
+    const after = run.length - 1 - index;
+    let end = after === 0 ? text.length : Math.max(start, Math.min(start + field.text.length, text.length - after));
+    if (/[\udc00-\udfff]/.test(text.charAt(end))) end++;
+    const piece = text.slice(start, end);
+    start = end;
+    return [field, piece];
+  });
 }
 
 /** The stored form. Without `written`, the text was relayed as the model wrote it. */
@@ -57,7 +77,7 @@ export class RelayedTexts {
     const changed = text !== restored;
     const storing = this.store(
       keyOf(scope, restored),
-      JSON.stringify((changed ? { written: text, uses } : {}) satisfies RelayedRecord),
+      JSON.stringify((changed ? { written: text, uses } : uses.length > 0 ? { uses } : {}) satisfies RelayedRecord),
     );
     return changed && this.shared ? storing : undefined;
   }

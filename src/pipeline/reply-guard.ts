@@ -96,7 +96,7 @@ export class ReplyGuard {
       },
       close: () => {
         if (written !== '' && written.length <= MAX_REMEMBERED) {
-          const { text, fields } = stream ? this.restorer.restore(written, options) : { text: written, fields: [] };
+          const { text, fields } = stream ? this.restorer.restore(written, options) : this.unchanged(written);
           this.remember(this.withCutsBack(text, kind, key), written, fields);
         }
         const held = stream?.flush() ?? '';
@@ -136,7 +136,8 @@ export class ReplyGuard {
   }
 
   private restoreField({ text, json, kind }: Field): { text: string; fields: Mapping[] } {
-    if (this.restorer.empty || kind === 'signed') return { text, fields: [] };
+    if (this.restorer.empty) return { text, fields: [] };
+    if (kind === 'signed') return this.unchanged(text);
     const options = this.optionsFor(kind);
     if (!json) return this.restorer.restore(text, options);
     // Value by value, so that the body stays JSON whatever the original looks like.
@@ -146,6 +147,11 @@ export class ReplyGuard {
       text: join(restored.map((part) => part.text)),
       fields: [...new Set(restored.flatMap((part) => part.fields))],
     };
+  }
+
+  /** A signed text keeps its stand-ins, and later requests must know whose they are. */
+  private unchanged(text: string): { text: string; fields: Mapping[] } {
+    return { text, fields: this.restorer.empty ? [] : this.restorer.restore(text).fields };
   }
 
   private writeBack(kind: Kind, key?: string): RestoreStream | undefined {

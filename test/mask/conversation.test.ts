@@ -9,11 +9,12 @@ const texts = (pieces) => pieces.map(({ text }) => text);
 afterAll(() => masker.close());
 
 describe('a conversation', () => {
-  it('masks a piece the same whatever follows it', async () => {
-    const first = { text: 'Is Zq81-kd7x on fernhill.example? Mail ann@elm.example' };
+  it('masks a value in the pieces before the one that gives it away, though it has masked them before', async () => {
+    const first = { text: 'Why does Zq81-kd7x fail? Mail ann@elm.example' };
     const [alone] = await open().mask([first]);
-    const [followed] = await open().mask([first, { text: `password=Zq81-kd7x ${ADDRESS} ${alone.text}` }]);
-    expect(followed).toEqual(alone);
+    const [followed, labelled] = await open().mask([first, { text: 'DB_PASSWORD=Zq81-kd7x' }]);
+    expect(alone.text).toContain('Zq81-kd7x');
+    expect(followed.text).toBe(alone.text.replace('Zq81-kd7x', labelled.fields[0].standIn));
   });
 
   it('masks its restored reply to what the model wrote', async () => {

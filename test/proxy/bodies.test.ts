@@ -168,3 +168,13 @@ test.each([
   expect(error).toMatchObject({ status: 400, message: expect.stringContaining('proxy.allow_token_ids') });
   expect(rig.upstream.requests).toEqual([]);
 });
+
+test('a password is masked before its label, and after the labelled turn is trimmed away', async () => {
+  const question = user('Why does Zq81-kd7x fail?');
+  rig.upstream.answer(({ json }) => ({ text: `Rotate ${json.messages[0].content.split(' ')[2]} today.` }));
+  const first = await rig.gateway.chat({ messages: [question, user('DB_PASSWORD=Zq81-kd7x')] });
+  const { message } = (await first.json()).choices[0];
+  await rig.gateway.chat({ messages: [question, message, user('Thank you.')] });
+  expect(message.content).toBe('Rotate Zq81-kd7x today.');
+  expect(rig.upstream.requests.map(({ body }) => body.includes('Zq81-kd7x'))).toEqual([false, false]);
+});

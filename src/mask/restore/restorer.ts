@@ -3,7 +3,7 @@ import { decodedView, JSON_ESCAPE, type View } from '../text/escapes.js';
 import type { Matcher } from '../text/matcher.js';
 import type { Mapping, RestoreOptions, Restorer, RestoreStream } from '../types.js';
 import { respell } from './respell.js';
-import type { MappingTerm } from './terms.js';
+import { type MappingTerm, termFor } from './terms.js';
 
 export function createRestorer(standIns: Matcher<MappingTerm>): Restorer {
   return {
@@ -79,8 +79,8 @@ class Restoration implements RestoreStream {
   }
 
   #original(terms: MappingTerm[], written: string): string | undefined {
-    const term = terms.find(({ mapping }) => mapping.standIn === written) ?? (terms[0] as MappingTerm);
-    if (term.mapping.systemOnly && !this.#options.toolArguments) return undefined;
+    const term = termFor(terms, written);
+    if (!term || (term.mapping.systemOnly && !this.#options.toolArguments)) return undefined;
     this.found.add(term.mapping);
     return respell(term, written);
   }

@@ -24,3 +24,8 @@ export function termOf(mapping: Mapping, side: 'original' | 'standIn'): MappingT
   const key = spaced ? spacedKey(mapping[side]) : matchKey(mapping[side]);
   return { mapping, key, spaced, boundary: boundaryOf(mapping.type, mapping.original) };
 }
+
+/** Of the terms that read the same, the one that `written` stands for. */
+export function termFor(terms: readonly MappingTerm[], written: string): MappingTerm | undefined {
+  return terms.find(({ mapping }) => mapping.standIn === written) ?? terms[0];
+}
