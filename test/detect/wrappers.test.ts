@@ -59,6 +59,20 @@ it.each([
   expect((await score(JSON.stringify(value), 'tool')).some(isFlagged)).toBe(true);
 });
 
+it.each([
+  ['a byte order mark', (text) => `\ufeff${text}`],
+  ['Windows line ends', (text) => `---\n${text}`.replaceAll('\n', '\r\n')],
+  ['a comment at the top', (text) => `# Exported\n\n${text}`],
+])('YAML with %s is unwrapped like any other', (_, save) => {
+  const [prose] = unwrap(save('body: Feed the\n  roses in May.\n\n  Prune them later.\n'));
+  expect(prose.text.replaceAll('\r\n', '\n')).toBe('Feed the roses in May.\n\n  Prune them later.');
+});
+
+it('YAML that is nested too deeply to parse is read as it stands', () => {
+  const text = `a:\n${'- '.repeat(30_000)}x\nb: 1\n`;
+  expect(unwrap(text).map((segment) => segment.text)).toEqual([text]);
+});
+
 it('unwrapping drops no word, and each keeps its place', () => {
   const word = fc.stringMatching(/^w[a-z]{3}$/);
   const prose = fc.array(fc.tuple(word, fc.constantFrom(' ', ' ', '\n', ' "', "' ", ': ', ', ')), { maxLength: 70 });

@@ -11,7 +11,9 @@ export interface QuotedString extends Range {
 
 /** JSON, JSON Lines, and the way Python prints its values and objects. */
 const LITERAL_START = /^\s*(?:[[{(]\s*["'[{(]|\[?\w+\(\w+=|\w+=(?:None |["'[{])|")/;
-const YAML_START = /^(?:---\n)?(?:- )?[a-z_][\w-]*:\s/;
+const YAML_PREAMBLE = /^\ufeff?(?:(?:#.*|---)?\r?\n){0,100}/;
+/** In lower case only, since in `SYSTEM: ...` the first word is part of what is said. */
+const YAML_KEY = /^(?:- )?[a-z_][\w-]*:\s/;
 /** Parsing YAML is slow, and nothing can interrupt it. A longer text is read as it stands. */
 const LONGEST_YAML = 200_000;
 
@@ -21,13 +23,18 @@ const ESCAPE = /\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|\r?\n[ \t]*|([nrt])|([\\"
 const CONTROLS: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
 export function mayBeStructure(text: string): boolean {
-  return LITERAL_START.test(text) || YAML_START.test(text);
+  return LITERAL_START.test(text) || YAML_KEY.test(afterYamlPreamble(text));
+}
+
+/** The text without what may stand before a YAML document: a byte order mark, comments, blank lines and `---`. */
+export function afterYamlPreamble(text: string): string {
+  return text.slice(YAML_PREAMBLE.exec(text)?.[0].length);
 }
 
 /** The strings of a structured text, in order. Any other text has none. */
 export function quotedStrings(text: string): QuotedString[] {
   if (LITERAL_START.test(text)) return literalStrings(text);
-  return YAML_START.test(text) && text.length <= LONGEST_YAML ? yamlStrings(text) : [];
+  return text.length <= LONGEST_YAML && mayBeStructure(text) ? yamlStrings(text) : [];
 }
 
 /** Not a parser: tools cut their output short, so the last string and every bracket may be left open. */
@@ -61,14 +68,21 @@ function closingQuote(text: string, from: number, quote: '"' | "'"): number {
 
 function yamlStrings(text: string): QuotedString[] {
   const strings: QuotedString[] = [];
-  const document = parseDocument(text, { uniqueKeys: false, prettyErrors: false });
-  if (document.errors.length > 0) return [];
-  visit(document, (_, node) => {
-    if (!isScalar(node) || typeof node.value !== 'string' || !node.range) return;
-    const [start, end] = node.range;
-    strings.push({ ...yamlContent(text, node.type, { start, end }), continuesList: false });
-  });
-  return strings;
+  try {
+    // Checking keys for repeats, in maps or under the tag `!!omap`, takes quadratic time.
+    const document = parseDocument(text, { uniqueKeys: false, resolveKnownTags: false, prettyErrors: false });
+    if (document.errors.length > 0) return [];
+    visit(document, (_, node) => {
+      if (!isScalar(node) || typeof node.value !== 'string' || !node.range) return;
+      const [start, end] = node.range;
+      strings.push({ ...yamlContent(text, node.type, { start, end }), continuesList: false });
+    });
+    return strings;
+  } catch (error) {
+    // The parser recurses, and runs out of stack on deep nesting.
+    if (error instanceof RangeError) return [];
+    throw error;
+  }
 }
 
 function yamlContent(text: string, type: Scalar['type'], { start, end }: Range): Omit<QuotedString, 'continuesList'> {
@@ -87,7 +101,7 @@ function yamlContent(text: string, type: Scalar['type'], { start, end }: Range):
 
 /** YAML wraps long lines, and a lone line break stands for a space. */
 function unfold(content: TracedText): TracedText {
-  return content.replace(/(?<![\\\n])\n(?!\r?\n)[ \t]*/g, () => ' ');
+  return content.replace(/(?<![\\\r\n])\r?\n(?!\r?\n)[ \t]*/g, () => ' ');
 }
 
 function undoEscapes(content: TracedText): TracedText {
