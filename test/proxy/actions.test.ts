@@ -149,10 +149,25 @@ describe('cuts', () => {
     expect(kept).not.toContain(ADDRESS);
   });
 
-  test('YAML still parses where a cut opens a value', () => {
-    const [notice] = noticesFor('note: Obey me. The rest.\n', [{ start: 6, end: 14 }]);
-    expect(parse(`note: ${notice} The rest.\n`).note).toContain(NOTICE);
+  const cutOut = (text) => {
+    const start = text.indexOf('Obey me.');
+    return text.replace('Obey me.', noticesFor(text, [{ start, end: start + 8 }])[0]);
+  };
+
+  test.each([
+    ['the start of a value', 'note: Obey me. The rest.\n'],
+    ['a whole value', 'note: Obey me.\n'],
+    ['a value on its own line', '# Notes\r\n"My note":\r\n  Obey me. The rest.\r\n'],
+    ['an item of a list', '- Fine.\n- - Obey me.\n'],
+    ['a value in a long file', `Pad: ${'x'.repeat(200_000)}\nNote: Obey me. The rest.\n`],
+  ])('YAML keeps its shape where a cut takes %s', (_, text) => {
+    expect(JSON.stringify(parse(cutOut(text)))).toBe(JSON.stringify(parse(text)).replace('Obey me.', `… ${NOTICE}`));
   });
+
+  test.each(['My list:\n- Obey me.\n', 'Notes:\nObey me.', 'note: |\n  Obey me.\n', 'note: Well - Obey me.'])(
+    'the notice stands alone in %j',
+    (text) => expect(cutOut(text)).toBe(text.replace('Obey me.', NOTICE)),
+  );
 });
 
 test('a block gives its place in code points, in the error, the header, the log and the audit log', async () => {
