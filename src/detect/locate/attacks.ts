@@ -35,9 +35,11 @@ export async function locateAttacks(readText: ReadText): Promise<Map<Window, Ran
   for (const [window, { tokenLogits = new Float32Array() }] of suspects) {
     const seed = window.start + tokenLogits.indexOf(Math.max(...tokenLogits));
     if (seed < tokens.start || seed >= tokens.end) {
+      // Were each search to go back through the attacks before it, many attacks would take quadratic time.
+      const within = { start: seed < tokens.start ? 0 : tokens.end, end: starts.length };
       tokens = {
-        start: await findEdge(readText, evidence, seed, -1),
-        end: await findEdge(readText, evidence, seed, 1),
+        start: await findEdge(readText, evidence, { seed, step: -1, within }),
+        end: await findEdge(readText, evidence, { seed, step: 1, within }),
       };
       const start = tokens.start === 0 ? 0 : (starts[tokens.start] as number);
       passage = [trimToWords(text, { start, end: starts[tokens.end] ?? text.length })];
@@ -47,12 +49,18 @@ export async function locateAttacks(readText: ReadText): Promise<Map<Window, Ran
   return located;
 }
 
+interface Search {
+  seed: number;
+  step: 1 | -1;
+  within: Range;
+}
+
 /** The gap between tokens at which the evidence from the seed outwards, less the cost of ending there, is highest. */
-async function findEdge(readText: ReadText, evidence: Evidence, seed: number, step: 1 | -1): Promise<number> {
+async function findEdge(readText: ReadText, evidence: Evidence, { seed, step, within }: Search): Promise<number> {
   const { text, starts, budget, signal } = readText;
   let best = { gap: seed, worth: Number.NEGATIVE_INFINITY };
   let sum = 0;
-  for (let token = seed; token >= 0 && token < starts.length && sum > best.worth - PATIENCE; token += step) {
+  for (let token = seed; token >= within.start && token < within.end && sum > best.worth - PATIENCE; token += step) {
     if (budget.mustGiveWay) await budget.giveWay(signal);
     sum += await evidence.at(token);
     const gap = step === 1 ? token + 1 : token;
