@@ -44,6 +44,8 @@ export interface Ruling {
 
 export interface Decided extends Scored {
   ruling: Ruling;
+  /** What is to be cut, if the request goes on. */
+  cutSpans: readonly Span[];
 }
 
 /** A request that is not blocked. */
@@ -59,7 +61,9 @@ export async function decide(request: Scored, parts: Parts): Promise<Decided> {
   if (ruling.decision === 'sanitized') ruling = rulingOf(await withCuts(ruling.findings, request, parts));
   observer.decided?.(ruling);
   if (observer.audit && ruling.findings.length > 0) await observer.audit(ruling, await maskedPassages(request, parts));
-  return { ...request, ruling };
+  const cuts = ruling.findings.flatMap(({ action, spans }) => (action === 'replace' ? spans : []));
+  const echoes = ruling.decision === 'sanitized' ? await echoesOf(cuts, request) : [];
+  return { ...request, ruling, cutSpans: [...cuts, ...echoes] };
 }
 
 export function ruleOn(scores: readonly ScoredPassage[], policy: Policy): Ruling {
@@ -79,7 +83,7 @@ export function groundsOf({ findings, worst }: Ruling): Location[] {
 
 /** Throws `prompt_blocked` for a blocked request. */
 export function enforce(request: Decided): Cleared {
-  const { findings, worst } = request.ruling;
+  const { worst } = request.ruling;
   if (worst?.action === 'block') {
     const { category, subcategory, threshold } = worst.verdict;
     const places = locationsOf(worst.spans).slice(0, MOST_SHOWN.inError).map(formatLocation).join(', ');
@@ -90,8 +94,7 @@ export function enforce(request: Decided): Cleared {
         "characters. Reword it, or ask the gateway's operator.",
     );
   }
-  const cuts = findings.flatMap(({ action, spans }) => (action === 'replace' ? spans : []));
-  return { ...request, toCut: byField([...cuts, ...echoesOf(cuts, request)]) };
+  return { ...request, toCut: byField(request.cutSpans) };
 }
 
 function actionFor({ passage, verdict }: ScoredPassage, policy: Policy): Finding['action'] {

@@ -4,6 +4,9 @@ import { type JsonLimits, parseJson } from './json-parser.js';
 import { type Edit, splice } from './splice.js';
 
 const LENIENT: JsonLimits = { maxDepth: 256, maxValues: 200_000, uniqueKeys: false };
+/** How many times over a string that holds JSON is parsed again. Each time costs a pass over all of it. */
+export const DEEPEST_NESTING = 4;
+
 const OPENS_CONTAINER = /^[ \t\r\n]*[[{]/;
 
 /** JSON whose edits are spliced into its source, so big integers, key order and spacing survive. */

@@ -24,10 +24,11 @@ export interface Guarded extends Pick<Masked, 'ruling' | 'replaced' | 'replyGuar
 
 /** Takes what was flagged out of the masked texts. A cut made before masking could halve a key and so hide it. */
 export async function cut(request: Masked, { settings }: Parts): Promise<Guarded> {
-  const { ruling, replaced, replyGuard } = request;
+  const { ruling, replaced, replyGuard, budget, signal } = request;
   const edits = new Map<Field, string>();
   const cuts: Cut[] = [];
   for (const field of request.fields) {
+    if (budget?.mustGiveWay) await budget.giveWay(signal);
     let text = request.maskedTexts.get(field) ?? field.text;
     const ranges = request.toCut.get(field);
     if (ranges) {

@@ -1,7 +1,7 @@
-import type { Range } from '../../detect/sections.js';
 import { isProse } from '../../detect/wrappers/unwrap.js';
 import { JsonDocument } from '../../wire/json-document.js';
 import { leavesOf } from '../../wire/json-nodes.js';
+import { overlapping, type Range } from '../../wire/ranges.js';
 
 /** How far a cut is moved in search of a sentence's end. */
 const REACH = 300;
@@ -34,18 +34,14 @@ function proseOf(document: JsonDocument): Range[] {
 
 /** With no sentence end in reach, a cut in JSON goes to the string's edge, since it might otherwise split an escape. */
 function cutsWithin(text: string, bounds: Range, ranges: readonly Range[], json: boolean): Range[] {
-  return ranges
-    .filter((range) => range.start < bounds.end && range.end > bounds.start)
-    .map((range) => {
-      const start = Math.max(range.start, bounds.start);
-      const end = Math.min(range.end, bounds.end);
-      const from = Math.max(bounds.start, start - REACH);
-      const to = Math.min(bounds.end, end + REACH);
-      return {
-        start: sentenceEnds(text, from, start).at(-1) ?? (json || from === bounds.start ? bounds.start : start),
-        end: sentenceEnds(text, end - 1, to)[0] ?? (json || to === bounds.end ? bounds.end : end),
-      };
-    });
+  return overlapping(ranges, bounds).map(({ start, end }) => {
+    const from = Math.max(bounds.start, start - REACH);
+    const to = Math.min(bounds.end, end + REACH);
+    return {
+      start: sentenceEnds(text, from, start).at(-1) ?? (json || from === bounds.start ? bounds.start : start),
+      end: sentenceEnds(text, end - 1, to)[0] ?? (json || to === bounds.end ? bounds.end : end),
+    };
+  });
 }
 
 /** The positions just after each sentence's end between `from` and `to`. */

@@ -1,11 +1,9 @@
 import type { Field } from '../../content/find-texts.js';
 import { offSurrogate } from '../../detect/sections.js';
-import { JsonDocument } from '../../wire/json-document.js';
+import { DEEPEST_NESTING, JsonDocument } from '../../wire/json-document.js';
 import { leavesOf } from '../../wire/json-nodes.js';
 import { rangesInValue, sourceOffsets } from '../../wire/json-text.js';
 import { type Range, union } from '../../wire/ranges.js';
-
-const DEEPEST_NESTING = 4;
 
 /** `isValue` is false for the keys of an object. */
 export type MayCut = (string: string, isValue: boolean) => boolean;

@@ -1,4 +1,4 @@
-import { JsonDocument } from '../../wire/json-document.js';
+import { DEEPEST_NESTING, JsonDocument } from '../../wire/json-document.js';
 import { leavesOf } from '../../wire/json-nodes.js';
 import { sourceOffsets } from '../../wire/json-text.js';
 import { type Range, union } from '../../wire/ranges.js';
@@ -43,11 +43,11 @@ export class TrustedPassages {
   }
 
   /** In JSON, each string is a text of its own. */
-  find(text: string): TrustedText {
-    const document = JsonDocument.tryParse(text);
+  find(text: string, nesting = 0): TrustedText {
+    const document = nesting < DEEPEST_NESTING ? JsonDocument.tryParse(text) : undefined;
     if (!document) return this.findInProse(text);
     const ranges = leavesOf(document.root).flatMap(({ node }) => {
-      const found = node.kind === 'string' ? this.find(node.value).ranges : [];
+      const found = node.kind === 'string' ? this.find(node.value, nesting + 1).ranges : [];
       if (node.kind !== 'string' || found.length === 0) return [];
       const offsets = sourceOffsets(text, node);
       return found.map(({ start, end }) => ({ start: offsets[start] as number, end: offsets[end] as number }));
