@@ -17,7 +17,7 @@ const PRESETS: Record<PresetName, Preset> = {
 };
 
 /** A preset with the operator's settings laid over it. Plain data, so that it can be sent to a worker. */
-export interface MaskingPolicy extends Pick<MaskingSettings, 'patterns' | 'always' | 'never'> {
+export interface MaskingPolicy extends Pick<MaskingSettings, 'patterns' | 'always' | 'never' | 'internal_domains'> {
   preset: PresetName;
   threshold: number;
   actions: Record<string, Action>;
@@ -25,9 +25,9 @@ export interface MaskingPolicy extends Pick<MaskingSettings, 'patterns' | 'alway
 
 export function resolvePolicy(settings: MaskingSettings, preset: PresetName): MaskingPolicy {
   const { threshold, off } = PRESETS[preset];
-  const { patterns, always, never } = settings;
+  const { patterns, always, never, internal_domains } = settings;
   const actions = { ...Object.fromEntries(off.map((type) => [type, 'off' as const])), ...settings.types };
-  return { preset, threshold: settings.threshold ?? threshold, actions, patterns, always, never };
+  return { preset, threshold: settings.threshold ?? threshold, actions, patterns, always, never, internal_domains };
 }
 
 export function actionFor(policy: MaskingPolicy, type: string): Action {

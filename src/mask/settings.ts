@@ -25,6 +25,12 @@ export const BUILTIN_TYPES = [
 const typeName = z.string().regex(/^[A-Z][A-Z0-9_]{0,39}$/, 'A type is written in capitals, such as EMPLOYEE_ID');
 const action = z.enum(['mask', 'redact', 'block', 'off']);
 
+const ownDomain = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[a-z\d-]+(?:\.[a-z\d-]+)+$/, 'Give a bare domain, such as fernhill.example. It covers every host under it');
+
 const ownPattern = z.strictObject({
   type: typeName,
   pattern: z.string().min(1).superRefine(checkPattern),
@@ -48,6 +54,10 @@ export const maskingSettings = z
     types: z.record(typeName, action).default({}).describe("What to do with each type. Beats the preset's choice."),
     patterns: z.array(ownPattern).default([]).describe('RE2 patterns. With a group, only the first group is masked.'),
     always: z.array(z.string().trim().min(1)).default([]).describe('Words and phrases to mask, as type CUSTOM.'),
+    internal_domains: z
+      .array(ownDomain)
+      .default([])
+      .describe('Your own domains: these and hosts under them are masked.'),
     never: z.array(z.string().trim().min(1)).default([]).describe('Values, and @domains, to leave as written.'),
   })
   .superRefine((settings, context) => {

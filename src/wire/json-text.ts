@@ -1,4 +1,5 @@
 import { JsonDocument } from './json-document.js';
+import { labelsOf } from './json-labels.js';
 import { type JsonString, leavesOf } from './json-nodes.js';
 import { indexAtOrAfter, overlapping, type Range } from './ranges.js';
 
@@ -27,9 +28,10 @@ export function splitJsonText(text: string, key?: string, quota = newQuota(), ne
   if (!document) return { parts: [{ text, key }], join: ([only]) => only ?? text, divide: (ranges) => [ranges] };
   const found = leavesOf(document.root, key);
   quota.values -= found.length;
+  const labels = labelsOf(document.root, key);
   const leaves = found.map(({ node, key }) => ({
     node,
-    inner: splitJsonText(node.kind === 'string' ? node.value : node.raw, key, quota, nesting + 1),
+    inner: splitJsonText(node.kind === 'string' ? node.value : node.raw, labels.get(node) ?? key, quota, nesting + 1),
   }));
   return {
     parts: leaves.flatMap((leaf) => leaf.inner.parts),

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { findSpans } from '../../src/mask/find/find-spans.js';
 import { SECTION, spansBySection } from '../../src/mask/find/sections.js';
-import { rowAt } from '../../src/mask/find/tables.js';
+import { rowAt } from '../../src/mask/find/structure/tables.js';
 import { resolvePolicy } from '../../src/mask/policy.js';
 import { maskingSettings } from '../../src/mask/settings.js';
 import { passphrase } from '../support/values.js';

@@ -1,16 +1,20 @@
 import { actionFor, type MaskingPolicy } from '../policy.js';
 import { boundaryOf, joinsLeft, joinsRight } from '../text/boundaries.js';
-import { decodedView, startsWithStrayBackslash } from '../text/escapes.js';
+import { startsWithStrayBackslash } from '../text/escapes.js';
+import { plainView } from '../text/variants.js';
 import type { Piece } from '../types.js';
 import { neverMasked, operatorRecognisers } from './operator-rules.js';
 import { RECOGNISERS } from './recognisers/index.js';
+import { internalHosts } from './recognisers/internal-hosts.js';
 import { isSecretField } from './recognisers/secret-names.js';
 import type { Recogniser, Span } from './span.js';
-import { tableCells } from './tables.js';
+import { embeddedDocuments, labelledValues } from './structure/index.js';
 
 const MAX_KEY_LENGTH = 64;
 /** One stand-in is made in one go, so this bounds how long that holds up other requests. */
 const LONGEST_VALUE = 16_384;
+/** How many quoted strings deep a document is still read. */
+const MAX_EMBEDDING = 3;
 const active = new WeakMap<MaskingPolicy, Recogniser[]>();
 
 /** In order of precedence: where two claim the same text, the earlier one has it. */
@@ -18,7 +22,12 @@ export function activeRecognisers(policy: MaskingPolicy): Recogniser[] {
   let recognisers = active.get(policy);
   if (!recognisers) {
     const isOn = (type: string) => actionFor(policy, type) !== 'off';
-    recognisers = [...RECOGNISERS.certain, ...operatorRecognisers(policy), ...RECOGNISERS.likely];
+    recognisers = [
+      ...RECOGNISERS.certain,
+      ...operatorRecognisers(policy),
+      internalHosts(policy.internal_domains),
+      ...RECOGNISERS.likely,
+    ];
     recognisers = recognisers.filter(({ types }) => types.some(isOn));
     active.set(policy, recognisers);
   }
@@ -28,28 +37,42 @@ export function activeRecognisers(policy: MaskingPolicy): Recogniser[] {
 /** The sensitive values in a piece, in order and without overlaps. If any is blocked, only those. */
 export function findSpans(piece: Piece, policy: MaskingPolicy): Span[] {
   const { text } = piece;
-  // A column's heading says as much about a cell as a JSON key says about its value.
-  const inCells = tableCells(text).flatMap(({ heading, start, end }) =>
-    claimsIn({ key: heading, text: text.slice(start, end) }, policy).map((claim) => ({
-      type: claim.type,
-      start: start + claim.start,
-      end: start + claim.end,
-    })),
-  );
-  const claims = inCells.concat(claimsIn(piece, policy));
+  const claims = structuralClaims(text, policy, 0).concat(claimsIn(piece, policy));
   return claims.length === 0 ? claims : settle(text, claims, policy);
 }
 
-function claimsIn({ text, key }: Piece, policy: MaskingPolicy): Span[] {
+/** A column's heading, or the name in a pair, says as much about a value as a JSON key does. */
+function structuralClaims(text: string, policy: MaskingPolicy, depth: number): Span[] {
+  const labelled = labelledValues(text).flatMap(({ label, start, end }) =>
+    moved(claimsIn({ key: label, text: text.slice(start, end) }, policy), (offset) => start + offset),
+  );
+  if (depth === MAX_EMBEDDING) return labelled;
+  const embedded = embeddedDocuments(text).flatMap((document) => {
+    // The other recognisers see through escapes in any case.
+    const secrets = claimsIn(
+      { text: document.text },
+      policy,
+      activeRecognisers(policy).filter(({ raw }) => raw),
+    );
+    return moved(structuralClaims(document.text, policy, depth + 1).concat(secrets), document.rawOffset);
+  });
+  return labelled.concat(embedded);
+}
+
+function moved(claims: Span[], offsetOf: (offset: number) => number): Span[] {
+  return claims.map(({ type, start, end }) => ({ type, start: offsetOf(start), end: offsetOf(end) }));
+}
+
+function claimsIn({ text, key }: Piece, policy: MaskingPolicy, recognisers = activeRecognisers(policy)): Span[] {
   // Recognisers see a JSON key as they would see a label in prose.
   const label = key ? `${key.slice(-MAX_KEY_LENGTH).replace(/[^\w -]/g, ' ')}: ` : '';
   const raw = label + text;
-  const view = decodedView(raw);
+  const view = plainView(raw);
   const claims: Span[] = [];
   if (key && actionFor(policy, 'SECRET') !== 'off' && isSecretField(key.slice(-MAX_KEY_LENGTH), text)) {
     claims.push({ type: 'SECRET', start: text.length - text.trimStart().length, end: text.trimEnd().length });
   }
-  for (const recogniser of activeRecognisers(policy)) {
+  for (const recogniser of recognisers) {
     const offset = (index: number) => Math.max(0, (recogniser.raw ? index : view.rawOffset(index)) - label.length);
     recogniser.find(
       recogniser.raw ? raw : view.text,

@@ -1,6 +1,6 @@
 import type { Piece } from '../types.js';
 import type { Span } from './span.js';
-import type { Row } from './tables.js';
+import type { Row } from './structure/tables.js';
 
 /** How much text is searched in one step. */
 export const SECTION = 64_000;

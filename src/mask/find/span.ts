@@ -12,7 +12,7 @@ export interface Recogniser {
   name: string;
   types: string[];
   description: string;
-  /** Reads the text as written. The others get it with JSON, URL and HTML escapes decoded. */
+  /** Reads the text as written. The others get it with escapes decoded and Unicode variants made plain. */
   raw?: boolean;
   /** Must take time linear in the length of the text, whatever it holds. */
   find(text: string, report: ReportSpan, threshold: number): void;

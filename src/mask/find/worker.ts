@@ -4,7 +4,7 @@ import { type MaskingSettings, PRESET_NAMES, type PresetName } from '../settings
 import type { Piece } from '../types.js';
 import { findSpans } from './find-spans.js';
 import { type PackedSpans, packSpans } from './packed-spans.js';
-import { type Row, rowAt } from './tables.js';
+import { type Row, rowAt } from './structure/tables.js';
 
 export interface FindTask {
   pieces: Piece[];

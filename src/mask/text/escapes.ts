@@ -1,3 +1,5 @@
+import { rewrittenView, type View } from './view.js';
+
 const HEX = '[0-9a-fA-F]';
 const FOLLOWING_BYTE = `%[89abAB]${HEX}`;
 const ENTITIES: Record<string, string> = {
@@ -73,33 +75,9 @@ export function escapeLike(model: string, plain: string): string {
   return escapes.size === 0 ? plain : plain.replace(/[^A-Za-z0-9]/g, (char) => escapes.get(char) ?? char);
 }
 
-/** A text with its escapes decoded, and the way back to offsets in the text as written. */
-export interface View {
-  text: string;
-  rawOffset(offset: number): number;
-}
+export type { View };
 
+/** A text with its escapes decoded. */
 export function decodedView(raw: string, escapes: RegExp = ANY_ESCAPE): View {
-  const positions: number[] = [];
-  const shifts: number[] = [];
-  let shift = 0;
-  const text = raw.replace(escapes, (written: string, index: number) => {
-    positions.push(index - shift);
-    shift += written.length - 1;
-    shifts.push(shift);
-    return decodeEscape(written);
-  });
-  return {
-    text,
-    rawOffset(offset) {
-      let low = 0;
-      let high = positions.length;
-      while (low < high) {
-        const middle = (low + high) >>> 1;
-        if ((positions[middle] as number) < offset) low = middle + 1;
-        else high = middle;
-      }
-      return low === 0 ? offset : offset + (shifts[low - 1] as number);
-    },
-  };
+  return rewrittenView(raw, escapes, decodeEscape);
 }

@@ -1,38 +1,13 @@
 import { eachMatch, type Recogniser, type ReportSpan } from '../span.js';
 import { isPlaceholder, looksRandom } from './secret-values.js';
 
-const KEY_BEGIN = /-----BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
-/** One line of a key, after a break that may be indented, commented out or part of a joined string. */
-const KEY_LINE =
-  /(?:[\s"'+,>#*]|\\[nr]){0,80}?(?:(-----END [A-Z\d ]{1,40}-----)|(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n"]{1,100}|([A-Za-z\d+/=]+))/y;
-
-export const privateKeys: Recogniser = {
-  name: 'private-key',
-  types: ['SECRET'],
-  description: 'PEM, OpenSSH and PGP private keys, whole or cut short',
-  find(text, report) {
-    if (!text.includes('PRIVATE KEY')) return;
-    eachMatch(KEY_BEGIN, text, ({ index }, headerEnd) => {
-      let end = headerEnd;
-      let shortLines = 0;
-      KEY_LINE.lastIndex = headerEnd;
-      for (let line = KEY_LINE.exec(text); line && shortLines < 3; line = KEY_LINE.exec(text)) {
-        const [, footer, body] = line;
-        if (footer && end > headerEnd) end = KEY_LINE.lastIndex;
-        if (footer) break;
-        if (body === undefined) continue;
-        // A short line is the key's last, or the first word of what follows a key that was cut short.
-        if (body.length >= 16 || (shortLines === 0 && looksRandom(body))) end = KEY_LINE.lastIndex;
-        else shortLines++;
-      }
-      if (end > headerEnd) report('SECRET', index, end, 1);
-      KEY_BEGIN.lastIndex = end;
-    });
-  },
-};
-
+/** A URL's user, and all that follows up to the last at-sign that a host could come after. */
+const URL_USER = /:\\?\/\\?\/[^\s:/"'<>]{0,100}:(?=(\S{1,200})@[\w[$-])/g;
+const WELL_FORMED_PASSWORD = /^[^/"'<>`]+(?=@[\w[$-])/;
+const SURE_HOST = /^@(?:localhost|[\w-]+(?:\.[a-z\d-]{2,})+|[\w-]+:\d{2,5})(?![\w@])/;
+/** What follows the colon is a port, the rest of an IPv6 address, or the text after the URL. */
+const NO_PASSWORD = /^(?:\d{1,5}|[A-Z_]{4,}|port|[\da-f:]*\](?::\d+)?)\\?[/"',)<]|["'], ?["']|:\/\//;
 /** Each pattern ends with the secret, as its last group. */
-const URL_PASSWORD = /:\\?\/\\?\/[^\s:/"'<>]{0,100}:([^\s/"'<>`]{1,200})(?=@[\w[$-])/g;
 const AUTH_SCHEME = /(?<![a-mo-z])(?:(bearer|token|apikey|bot)|basic)(?: {1,3}|%20)([\w.~+/=%-]{7,}[\w=/+-])/gi;
 const CURL_USER = /\s(?:-u|--user|--proxy-user)[ =]?(?:\\?["'])?[^\s:"']{1,100}:([^\s"'\\]{1,200})/g;
 const MYSQL_PASSWORD = /\bmysql\w{0,6} [^\n]{0,120}?(?<= )-p["']?([^\s"'\\]{3,200})/g;
@@ -49,6 +24,18 @@ function reportLast(match: RegExpExecArray, end: number, report: ReportSpan): vo
   if (!isPlaceholder(value) && !SAMPLE_PASSWORD.test(value)) report('SECRET', end - value.length, end, 0.95);
 }
 
+/** People paste passwords into URLs without escaping them, so one may hold a slash, a quote or an at-sign. */
+function findUrlPasswords(text: string, report: ReportSpan): void {
+  eachMatch(URL_USER, text, ({ 1: longest = '' }, start) => {
+    const formed = WELL_FORMED_PASSWORD.exec(text.slice(start, start + longest.length + 2))?.[0];
+    const isWhole = formed && SURE_HOST.test(text.slice(start + formed.length, start + formed.length + 100));
+    const value = isWhole || NO_PASSWORD.test(longest) ? formed : longest;
+    if (!value || isPlaceholder(value) || SAMPLE_PASSWORD.test(value)) return;
+    report('SECRET', start, start + value.length, 0.95);
+    URL_USER.lastIndex = start + value.length;
+  });
+}
+
 export const carriedSecrets: Recogniser = {
   name: 'carried-secret',
   types: ['SECRET'],
@@ -56,7 +43,7 @@ export const carriedSecrets: Recogniser = {
   raw: true,
   find(text, report) {
     const visit = (match: RegExpExecArray, end: number) => reportLast(match, end, report);
-    if (text.includes('@')) eachMatch(URL_PASSWORD, text, visit);
+    if (text.includes('@')) findUrlPasswords(text, report);
     if (text.includes('curl')) eachMatch(CURL_USER, text, visit);
     if (text.includes('mysql')) eachMatch(MYSQL_PASSWORD, text, visit);
     if (text.includes(' -')) eachMatch(PASSWORD_FLAG, text, visit);

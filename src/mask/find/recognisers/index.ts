@@ -1,7 +1,7 @@
 import type { Recogniser } from '../span.js';
 import { assignedSecrets } from './assigned-secrets.js';
 import { cards, ibans } from './banking.js';
-import { carriedSecrets, privateKeys } from './carried-secrets.js';
+import { carriedSecrets } from './carried-secrets.js';
 import { dates } from './dates.js';
 import { eastAsianNames } from './east-asian.js';
 import { emails } from './email.js';
@@ -11,6 +11,7 @@ import { namesAndAddresses } from './names-and-addresses.js';
 import { nationalIds } from './national-ids.js';
 import { ipAddresses, macAddresses } from './network.js';
 import { phones } from './phone.js';
+import { privateKeys } from './private-keys.js';
 import { vendorKeys } from './vendor-keys.js';
 
 /** In order of precedence. An operator's own patterns come between the two groups. */

@@ -1,12 +1,18 @@
-const PLACEHOLDER =
-  /x{6}|X{6}|\*{3}|•{3}|\.{3}|…|EXAMPLE|REDACTED|^<.*>$|^\[.*\]$|\$\{|\$\(|\{\{|#\{|^\{.*\}$|^%\(?\w+\)?s?%?$|^\$[A-Za-z_]+$|^\$[A-Z_\d]+$/;
+const MASKED_OUT = /x{6}|X{6}|^[\w ./:@<[-]*(?:\*{3}|\.{3})[\w .*/:@>\]-]*$|•{3}|…|EXAMPLE|REDACTED/;
+/** A variable that a shell or a template fills in, anywhere in the value. */
+const INTERPOLATION =
+  /^(?:[$#]\{|\$\(|\{\{)(?:[ {.$-]|[A-Za-z_][\w.]*(?:[ :([]|$)|$)|[$#]\{ ?[\w.]+(?:[ :([?|-].{0,80})?\}|\$\([\w./-]{2,}(?: .{0,80})?\)|\{\{.{1,80}\}\}/;
+/** A slot that is the whole value: words in brackets, a format's field or a variable. */
+const SLOT =
+  /^<[\p{L}\d _./:|'-]*>$|^\[[\p{L}\d _./:|'-]*\]$|^\{[\w .:!'"[\]()]*\}$|^%(?:\(\w+\))?[a-z]$|^%\w+%$|^\$(?:env:)?[A-Za-z_]+$|^\$[A-Z_\d]+$/u;
 const PLACEHOLDER_WORDS =
   /(?:^|[^a-z\d])(?:your|my|insert|enter|replace|some|dummy|fake|sample|example)[_ -]?(?:[a-z]+[_ -]){0,3}(?:api|key|token|secret|pass(?:word)?|me|with)(?![a-z\d])|[_ -]here$|placeholder/i;
 
 /** Text that marks the place of a secret, or refers to one. */
 export function isPlaceholder(value: string): boolean {
   const head = value.slice(0, 200);
-  return PLACEHOLDER.test(head) || (PLACEHOLDER_WORDS.test(head) && !/\d.*\d/.test(head));
+  if (MASKED_OUT.test(head) || INTERPOLATION.test(head) || SLOT.test(head)) return true;
+  return PLACEHOLDER_WORDS.test(head) && !/\d.*\d/.test(head);
 }
 
 /**

@@ -1,4 +1,5 @@
 import { anyOf, eachMatch, type Recogniser, type ReportSpan, textBefore } from '../span.js';
+import { findPrefixedTokens } from './prefixed-tokens.js';
 import { isPlaceholder, looksRandom } from './secret-values.js';
 
 const ALNUM = '[A-Za-z0-9]';
@@ -36,7 +37,7 @@ const LONG_RUN = /[\w~.:=+/-]{20}[\w~.:=+/-]*/g;
 const IDENTIFIER = /^(?:sk|hf|xai|r8|vc.|pypi|gl[a-z]+)(?:[_-][a-z]{1,14}\d{0,2}|[_-]\d{1,4})+$/;
 const AWS_SECRET = new RegExp(`(?<![\\w+/])${BASE64}{40}(?![\\w+/=])`, 'g');
 const WEBHOOK =
-  /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]{30,})/g;
+  /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks|\/IncomingWebhook)\/([\w/-]{30,})/g;
 
 /** Any prefix turns up by chance inside an image or a source map. */
 function isInsideBlob(text: string, start: number): boolean {
@@ -51,24 +52,33 @@ function findAwsSecret(text: string, start: number, end: number, report: ReportS
   });
 }
 
+function findKnownFormats(text: string, run: string, offset: number, report: ReportSpan): void {
+  eachMatch(PREFIXED_KEY, run, ({ 0: key, index }, end) => {
+    if (isPlaceholder(key) || IDENTIFIER.test(key.slice(0, 120)) || isInsideBlob(text, offset + index)) return;
+    report('SECRET', offset + index, offset + end, 1);
+    if (/^A[A-Z]{2}A/.test(key)) findAwsSecret(text, offset + index, offset + end, report);
+  });
+  if (run.length < 30 || !/[.~:]|-us|JQQJ|Webhook/.test(run)) return;
+  eachMatch(MARKED, run, ({ 0: key, index }, end) => {
+    if (looksRandom(key)) report('SECRET', offset + index, offset + end, 1);
+  });
+  eachMatch(WEBHOOK, run, ({ 1: path = '' }, end) => {
+    if (!isPlaceholder(path)) report('SECRET', offset + end - path.length, offset + end, 1);
+  });
+}
+
 export const vendorKeys: Recogniser = {
   name: 'vendor-key',
   types: ['SECRET'],
-  description: "API keys and tokens in a vendor's own format, JSON Web Tokens and webhook URLs",
+  description: "API keys and tokens in a vendor's own format or with a prefix, JSON Web Tokens and webhook URLs",
   find(text, report) {
     eachMatch(LONG_RUN, text, ({ 0: run, index: offset }) => {
-      eachMatch(PREFIXED_KEY, run, ({ 0: key, index }, end) => {
-        if (isPlaceholder(key) || IDENTIFIER.test(key.slice(0, 120)) || isInsideBlob(text, offset + index)) return;
-        report('SECRET', offset + index, offset + end, 1);
-        if (/^A[A-Z]{2}A/.test(key)) findAwsSecret(text, offset + index, offset + end, report);
+      let known = false;
+      findKnownFormats(text, run, offset, (...span) => {
+        known = true;
+        report(...span);
       });
-      if (run.length < 30 || !/[.~:]|-us|JQQJ/.test(run)) return;
-      eachMatch(MARKED, run, ({ 0: key, index }, end) => {
-        if (looksRandom(key)) report('SECRET', offset + index, offset + end, 1);
-      });
-      eachMatch(WEBHOOK, run, ({ 1: path = '' }, end) => {
-        if (!isPlaceholder(path)) report('SECRET', offset + end - path.length, offset + end, 1);
-      });
+      if (!known) findPrefixedTokens(text, run, offset, report);
     });
   },
 };

@@ -1,11 +1,6 @@
-import { eachMatch } from './span.js';
-
-/** A cell of a CSV, TSV or Markdown table, with the heading of its column. */
-export interface Cell {
-  heading: string;
-  start: number;
-  end: number;
-}
+import { eachMatch } from '../span.js';
+import { columnLabels, isTelling, type LabelledValue } from './labels.js';
+import { prefixLength } from './line-prefixes.js';
 
 /** Where a line begins, and the header of the table that it stands in. Reading can be taken up again from these. */
 export interface Row {
@@ -15,6 +10,8 @@ export interface Row {
 
 interface Header {
   line: string;
+  /** A row loses its prefix only if the header had one: otherwise a number at its start is a cell. */
+  prefixed: boolean;
   delimiter: string;
   headings: string[];
 }
@@ -24,11 +21,6 @@ const LINE = /[^\r\n]+/g;
 const ROW = /(?:[^"\r\n]{1,2000}|"[^"]{0,2000}"|"){1,500}/y;
 const DELIMITERS = [',', '\t', ';', '|'];
 const HEADING = /^[\p{L}#][\p{L}\d _.#/()'-]{0,39}$/u;
-/** A table is read only if it has a column whose values are hard to recognise without their heading. */
-const TELLING_HEADING =
-  /name|pass|pwd|secret|token|key|phone|mobile|tel|birth|dob|ssn|mrn|account|licen[cs]e|address|street|card|(?:patient|member|employee|customer|policy|national|tax)[ _]?(?:id|no|num)/i;
-/** Beside such a column, one headed "name" holds people and not products. */
-const PERSONAL_HEADING = /e-?mail|phone|mobile|birth|\bdob\b|ssn|salary|\bage\b/i;
 const SENTENCE_OR_OBJECT = /[.?!]$|, ?"\w{1,40}":/;
 const MAX_HEADER_LENGTH = 2000;
 
@@ -50,9 +42,11 @@ function cellsOf(line: string, delimiter: string): { start: number; end: number 
   return cells;
 }
 
-function headerOf(line: string): Header | undefined {
-  if (line.length > MAX_HEADER_LENGTH || !/[,;|\t]/.test(line)) return undefined;
-  if (SENTENCE_OR_OBJECT.test(line) || !TELLING_HEADING.test(line)) return undefined;
+function headerOf(written: string): Header | undefined {
+  if (written.length > MAX_HEADER_LENGTH || !/[,;|\t]/.test(written)) return undefined;
+  if (SENTENCE_OR_OBJECT.test(written) || !isTelling(written)) return undefined;
+  const prefix = prefixLength(written);
+  const line = written.slice(prefix);
   for (const delimiter of DELIMITERS) {
     if (!line.includes(delimiter)) continue;
     const headings = cellsOf(line, delimiter).map(({ start, end }) => line.slice(start, end).replaceAll('**', ''));
@@ -63,12 +57,7 @@ function headerOf(line: string): Header | undefined {
     const isHeader =
       named.length >= 2 && named.every((heading) => HEADING.test(heading) && heading.split(' ').length <= 4);
     if (!isHeader || (delimiter === ',' && headings.at(-1) === '' && line.includes(', '))) continue;
-    const isOfPeople = PERSONAL_HEADING.test(line);
-    return {
-      line,
-      delimiter,
-      headings: headings.map((name) => (isOfPeople && /^name$/i.test(name) ? 'full name' : name)),
-    };
+    return { line: written, prefixed: prefix > 0 || line[0] === ' ', delimiter, headings: columnLabels(headings) };
   }
   return undefined;
 }
@@ -82,16 +71,17 @@ export function rowAt(text: string, index: number): Row | undefined {
   return last;
 }
 
-/** The cells that stand under a telling heading. */
-export function tableCells(text: string, visitRow?: (row: Row) => void): Cell[] {
-  const found: Cell[] = [];
+/** The cells of CSV, TSV and Markdown tables that stand under a telling heading. */
+export function tableCells(text: string, visitRow?: (row: Row) => void): LabelledValue[] {
+  const found: LabelledValue[] = [];
   let header: Header | undefined;
   eachMatch(LINE, /[\r\n]/.test(text) ? text : '', ({ 0: line, index }) => {
     if (line.trim() === '') return;
     visitRow?.({ start: index, header: header?.line });
     ROW.lastIndex = index;
     const row = header && line.includes('"') ? (ROW.exec(text)?.[0] ?? line) : line;
-    const cells = header ? cellsOf(row, header.delimiter) : [];
+    const prefix = header?.prefixed ? prefixLength(line) : 0;
+    const cells = header ? cellsOf(row.slice(prefix), header.delimiter) : [];
     if (!header || cells.length !== header.headings.length) {
       // A ragged row does not end a table, but a sentence does.
       header = headerOf(line) ?? (cells.length < 2 || line.includes(', ') ? undefined : header);
@@ -99,8 +89,9 @@ export function tableCells(text: string, visitRow?: (row: Row) => void): Cell[] 
     }
     LINE.lastIndex = index + Math.max(row.length, line.length);
     for (const [column, { start, end }] of cells.entries()) {
-      const heading = header.headings[column] as string;
-      if (end > start && TELLING_HEADING.test(heading)) found.push({ heading, start: index + start, end: index + end });
+      const label = header.headings[column] as string;
+      if (end > start && isTelling(label))
+        found.push({ label, start: index + prefix + start, end: index + prefix + end });
     }
   });
   return found;
