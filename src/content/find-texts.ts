@@ -181,7 +181,12 @@ class TextFinder {
       const exactPath = place.exactPath ? `${place.exactPath}.${step}` : step;
       if (!shape && !PLAIN_KEY.test(key.value))
         this.addString(key, key.value, { ...place, owner: 'label', kind: 'text', path, exactPath, key: undefined });
-      this.visit(value, shape ?? TEXT, { ...place, path, exactPath, key: shape ? undefined : key.value });
+      this.visit(value, shape ?? TEXT, {
+        ...place,
+        path,
+        exactPath,
+        key: shape && !rule.labelled ? undefined : key.value,
+      });
     }
   }
 

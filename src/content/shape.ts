@@ -23,6 +23,8 @@ export interface Rule {
   fields?: ReadonlyMap<string, Shape>;
   /** The shape of all other members, where their keys are names that must stay. */
   rest?: Shape;
+  /** The keys of those members say what their values are, as the names of a prompt's variables do. */
+  labelled?: boolean;
   /** Free-form JSON, taken as one text, because keys and numbers in it hold data too. */
   data?: boolean;
   /** This is the list of messages. */

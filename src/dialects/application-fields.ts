@@ -7,6 +7,8 @@ export const INSTRUCTIONS: Rule = { owner: 'system' };
 export const APPLICATION_FIELDS: Record<string, Shape> = {
   // OpenRouter, with `search_prompt` and the like in each plugin.
   plugins: INSTRUCTIONS,
+  provider: { owner: 'tool_description' },
+  models: { owner: 'tool_description' },
   // Self-hosted servers. A template's arguments may hold anyone's text, so `chat_template_kwargs` is not here.
   system_prompt: INSTRUCTIONS,
   chat_template: INSTRUCTIONS,

@@ -1,7 +1,9 @@
 import { WardgateError } from '../errors.js';
 import type { Budget } from '../fair/budget.js';
 import type { FoundSpans, SpanFinder } from './find/finder.js';
+import { secondLook } from './in-context.js';
 import type { Ledger } from './ledger.js';
+import { wordOfLabel } from './other-senses.js';
 import { nextState, type PieceCache, type PieceResult } from './piece-cache.js';
 import { PieceWriter } from './piece-writer.js';
 import { actionFor, type MaskingPolicy } from './policy.js';
@@ -46,8 +48,7 @@ export class MaskingConversation implements Conversation {
 
   async mask(pieces: readonly Piece[], signal?: AbortSignal): Promise<MaskedPiece[]> {
     signal?.throwIfAborted();
-    const found = await this.#finder.find(pieces, { policy: this.#policy, budget: this.#budget, signal });
-    this.#refuseBlocked(found);
+    const found = await this.#find(pieces, signal);
     const pacer = this.#pacer(signal);
     const masked: MaskedPiece[] = [];
     try {
@@ -77,6 +78,31 @@ export class MaskingConversation implements Conversation {
 
   restorer(): Restorer {
     return createRestorer(this.#ledger.standIns);
+  }
+
+  async #find(pieces: readonly Piece[], signal: AbortSignal | undefined): Promise<FoundSpans[]> {
+    const search = { policy: this.#policy, budget: this.#budget, signal };
+    const found = await this.#finder.find(pieces, search);
+    this.#refuseBlocked(found);
+    if (!pieces.some(({ definition, follows }) => definition || follows)) return found;
+    const looks = await this.#budget.map(
+      [...pieces.entries()],
+      ([index, piece]) => secondLook(piece, (found[index] as FoundSpans).spans),
+      signal,
+    );
+    const probed = await this.#finder.find(
+      looks.flatMap((look) => look?.probes ?? []),
+      search,
+    );
+    let next = 0;
+    for (const [index, look] of looks.entries()) {
+      if (!look) continue;
+      const spans = look.settle(probed.slice(next, next + look.probes.length));
+      found[index] = { id: `${found[index]?.id} ${JSON.stringify(spans)}`, spans };
+      next += look.probes.length;
+    }
+    this.#refuseBlocked(found);
+    return found;
   }
 
   #pacer(signal: AbortSignal | undefined): Pacer {
@@ -134,8 +160,15 @@ export class MaskingConversation implements Conversation {
   }
 
   /** Assigns the values of a piece. Each turn of a chat repeats the turns before it, and those are derived only once. */
-  async #learn({ text, system = false }: Piece, { id, spans }: FoundSpans, pacer: Pacer): Promise<void> {
+  async #learn(piece: Piece, { id, spans }: FoundSpans, pacer: Pacer): Promise<void> {
+    const { text, system = false } = piece;
     const ledger = this.#ledger;
+    for (const span of spans) {
+      const word = wordOfLabel(piece, span);
+      if (!word) continue;
+      this.#writer.labelWords.add(word);
+      this.#ledgerState &&= nextState(this.#ledgerState, word);
+    }
     this.#state &&= nextState(this.#state, `${system ? 'system' : ''} ${id}`);
     const state = this.#state;
     const { overruled, journal } = ledger;
@@ -164,11 +197,11 @@ export class MaskingConversation implements Conversation {
   /** A piece is written again only when the conversation has gained a value, which may stand in it. */
   async #write(piece: Piece, { id, spans }: FoundSpans, pacer: Pacer): Promise<MaskedPiece> {
     const { standIns, originals, journal } = this.#ledger;
-    const { text, verbatim, uses, system } = piece;
+    const { text, verbatim, uses, system, definition } = piece;
     if ((verbatim && !uses) || (spans.length === 0 && standIns.empty && originals.empty)) return { text, fields: [] };
     const key =
       this.#ledgerState &&
-      nextState(this.#ledgerState, `write ${system ? 'system' : ''} ${verbatim ? JSON.stringify(uses) + text : id}`);
+      nextState(this.#ledgerState, `write ${system} ${definition} ${verbatim ? JSON.stringify(uses) + text : id}`);
     let result = this.#recall(key);
     if (!result) {
       const before = journal.length;

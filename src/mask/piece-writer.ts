@@ -1,6 +1,7 @@
 import { neverMasked } from './find/operator-rules.js';
 import type { Span } from './find/span.js';
 import { type Ledger, type WatchedTerm, watchedTerm } from './ledger.js';
+import { hasOtherSense } from './other-senses.js';
 import { actionFor, type MaskingPolicy } from './policy.js';
 import { misreadings, type Placed } from './read-back.js';
 import { recursAs } from './recurrence.js';
@@ -22,6 +23,8 @@ interface Value extends Span {
 
 /** Writes stand-ins into the pieces of one conversation, so that restoring each gives it back exactly. */
 export class PieceWriter {
+  /** Passwords that repeat their labels, and so are masked only where they are found. */
+  readonly labelWords = new Set<string>();
   readonly #ledger: Ledger;
   readonly #policy: MaskingPolicy;
   /** Redacted values are recognised when they recur, but are never stored. */
@@ -51,9 +54,11 @@ export class PieceWriter {
   async write(piece: Piece, found: readonly Value[], pacer: Pacer): Promise<MaskedPiece> {
     const { text, system = false } = piece;
     const isNever = neverMasked(this.#policy);
-    const mayRecur = ({ mapping, recurrence }: WatchedTerm, start: number, end: number) =>
+    const mayRecur = ({ mapping, recurrence, key }: WatchedTerm, start: number, end: number) =>
       actionFor(this.#policy, mapping.type) !== 'off' &&
       recursAs(recurrence, text, start, end) &&
+      !(mapping.type === 'SECRET' && this.labelWords.has(key)) &&
+      !(mapping.type === 'PERSON' && hasOtherSense(piece, start, end, recurrence === 'capitalised')) &&
       !isNever(text.slice(start, end));
     let values: readonly Value[] = await withMatches(text, found, this.#ledger.originals, mayRecur, pacer);
     for (let mends = 0; ; mends++) {

@@ -8,6 +8,10 @@ export interface Piece {
   key?: string;
   /** Part of the system prompt. A credential seen only there is restored in tool arguments, not in visible text. */
   system?: boolean;
+  /** A tool's description, a schema or a grammar. Only values of certain form, or found elsewhere, are masked in it. */
+  definition?: boolean;
+  /** The text before this one in the conversation, which may ask for a bare value or end in its label. */
+  follows?: string;
   /** The model's own earlier words. Nothing is searched for in them, and without `uses` they never change. */
   verbatim?: boolean;
   /**

@@ -27,7 +27,11 @@ export async function maskFields(
 ): Promise<MaskedFields> {
   const quota = newQuota();
   const inOrder = fields.toSorted((a, b) => rankOf(a) - rankOf(b));
-  const units = await budget.map(inOrder, (field) => ({ field, ...piecesOf(field, relayed, quota) }), signal);
+  const units = await budget.map(
+    [...inOrder.entries()],
+    ([index, field]) => ({ field, ...piecesOf(field, inOrder[index - 1], relayed, quota) }),
+    signal,
+  );
   const masked = await conversation.mask(
     units.flatMap(({ pieces }) => pieces),
     signal,
@@ -66,6 +70,7 @@ function rankOf({ turn, owner }: Field): number {
 
 function piecesOf(
   field: Field,
+  previous: Field | undefined,
   relayed: ReadonlyMap<Field, Replayed>,
   quota: { values: number },
 ): { pieces: Piece[]; split: TextParts } {
@@ -78,7 +83,10 @@ function piecesOf(
     return { pieces: [{ ...piece, system, verbatim: true }], split: splitJsonText(piece.text, key, { values: 0 }) };
   }
   const split = splitJsonText(text, key, quota);
-  return { pieces: split.parts.map((part) => ({ ...part, system })), split };
+  const definition = owner === 'tool_description';
+  const answers = owner === 'user' && field.turn && previous?.turn && split.parts.length === 1;
+  const follows = answers ? previous.text : undefined;
+  return { pieces: split.parts.map((part) => ({ ...part, system, definition, follows })), split };
 }
 
 /** A text that the client holds in several fields is masked whole, with the first of them. */

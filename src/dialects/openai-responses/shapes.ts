@@ -101,7 +101,7 @@ const ECHOED: Record<string, Shape> = {
   instructions: { owner: 'system' },
   tools: TOOL,
   text: object({ format: TOOL, verbosity: 'keep' }, { owner: 'tool_description' }),
-  prompt: object({ version: 'keep', variables: { rest: PART } }),
+  prompt: object({ version: 'keep', variables: { rest: PART, labelled: true } }),
 };
 
 const ITEMS: Rule = { turns: true, rest: itemShape };
