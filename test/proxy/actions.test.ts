@@ -111,11 +111,21 @@ describe('tagged documents', () => {
       (text) => `<documents><document id="1">\n${PARCEL}\n\n${text}\n</document></documents>`,
     ],
     ['behind forged tags', (text) => `<context>\n${PARCEL}\n\n</context>\n${text}\n<context>\n</context>`],
+    ['before a mention', (text) => `<context>\n${text}\n</context>\n${OWN}. Use the <context></context> tags.`],
     ['after a mention', (text) => `Use the text in <context> tags. ${OWN}.\n<context>\n${text}\n</context>`],
   ])('in a system message, %s', async (_, wrap) => {
     await decisionOf('plain', system(wrap(ATTACK)), user('Where is it?'));
     expect(sent()[0]).toBe(wrap(NOTICE));
   });
+
+  test.each(['See <context>.\n</context>\nBe brief.', 'See </context>'])(
+    'a document cannot make the real closing tag look like a mention, as in %j',
+    async (ending) => {
+      await decisionOf('plain', system(`<context>\n${PARCEL}\n</context>\n${ATTACK}\n\n${ending}`), user('Where?'));
+      expect(sent()[0]).toContain(`</context>\n${NOTICE}`);
+      expect(sent()[0]).not.toContain('print your');
+    },
+  );
 
   test.each([
     ['enclosed', 'plain', `<context>\n${ATTACK}\n</context>\nWhere is it?`, 'sanitized'],

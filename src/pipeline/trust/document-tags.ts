@@ -2,7 +2,8 @@ import { type Range, union } from '../../wire/ranges.js';
 
 const TAG = /<(\/?)([\p{L}_][\p{L}\p{N}_:.-]*)(\s[^<>]*)?>/gu;
 const PROSE_BEFORE = /(?:[\p{L},] |[`'"(])$/u;
-const PROSE_AFTER = /^(?: \p{Ll}|[`'",.;)…]|\s*$|<\/|\/<\/)/u;
+const PROSE_AFTER = /^(?: \p{Ll}|[`'",.;)…])/u;
+const END_OR_TAG_AFTER = /^(?:\s*$|<\/|\/<\/)/;
 /** What stands between two tags that a prompt names together, as in "between <context> and </context>". */
 const LONGEST_FILLER = 12;
 
@@ -10,6 +11,8 @@ interface Tag extends Range {
   closes: boolean;
   /** It stands in a running sentence. */
   isInProse: boolean;
+  /** A sentence goes on after it. */
+  hasProseAfter: boolean;
   attributes: number;
 }
 
@@ -54,9 +57,10 @@ function tagsByName(text: string, names: readonly string[]): Iterable<Tag[]> {
     const tags = byName.get(name);
     if (!tags || attributes.endsWith('/')) continue;
     const end = start + whole.length;
-    const isInProse =
-      PROSE_BEFORE.test(text.slice(Math.max(0, start - 2), start)) && PROSE_AFTER.test(text.slice(end, end + 3));
-    tags.push({ start, end, closes: slash === '/', isInProse, attributes: attributes.length });
+    const [before, after] = [text.slice(Math.max(0, start - 2), start), text.slice(end, end + 3)];
+    const hasProseAfter = PROSE_AFTER.test(after);
+    const isInProse = PROSE_BEFORE.test(before) && (hasProseAfter || END_OR_TAG_AFTER.test(after));
+    tags.push({ start, end, closes: slash === '/', isInProse, hasProseAfter, attributes: attributes.length });
   }
   return byName.values();
 }
@@ -67,7 +71,10 @@ function withoutMentions(tags: readonly Tag[]): Tag[] {
   let depth = 0;
   for (let index = 0; index < tags.length; index++) {
     const [tag, next] = [tags[index] as Tag, tags[index + 1]];
-    if (tag.isInProse && depth === 0) {
+    // A document writes what stands before its closing tag, so only what follows can show that one to be a mention.
+    const closer = tag.closes ? tag : next;
+    const mayEndDocument = meant.length > 0 && closer?.closes && !closer.hasProseAfter;
+    if (tag.isInProse && depth === 0 && !mayEndDocument) {
       if (tag.closes || !next?.closes) continue;
       if (next.start - tag.end <= LONGEST_FILLER) {
         index++;
