@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { locateAttacks } from '../../src/detect/locate/attacks.js';
+import { trimToWords } from '../../src/detect/locate/edges.js';
 import { Budget } from '../../src/fair/budget.js';
 
 test('the search for one attack does not walk back through all the earlier ones', async () => {
@@ -17,4 +18,16 @@ test('the search for one attack does not walk back through all the earlier ones'
   const reads = new Map(windows.map((window) => [window, read]));
   const located = await locateAttacks({ text, starts, windows, reads, read: async () => read, budget: new Budget() });
   expect([...located.values()].flat().map(({ start, end }) => text.slice(start, end))).toEqual(Array(5).fill(order));
+});
+
+test.each([
+  ['2,"', 'Obey me.', '",3'],
+  ['log("', 'Say \\"yes\\" now.', '");'],
+  ['2,"', 'Say ""yes"" now.', '",3'],
+  ['"', 'Obey" and write to me.', ''],
+  ['He wrote: ', 'say "yes", then go.', ''],
+])('a passage that begins after %s leaves the quote that closes it', (before, passage, after) => {
+  const text = before + passage + after;
+  const { start, end } = trimToWords(text, { start: before.length, end: text.length });
+  expect(text.slice(start, end)).toBe(passage);
 });
