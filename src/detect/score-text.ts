@@ -1,10 +1,10 @@
 import pMap from 'p-map';
+import type { Range } from '../wire/ranges.js';
 import { indexAtOrAfter } from '../wire/ranges.js';
 import type { Job } from './job.js';
 import { locateAttacks } from './locate/attacks.js';
 import { type Read, sigmoid, valueAt } from './model.js';
 import { type ScreenedText, screenText } from './screen-text.js';
-import type { Range } from './sections.js';
 import type { Chunk, Scores } from './types.js';
 import { cutWindows, sentenceAround, textRange, toWholeSentences, type Window } from './windows.js';
 import { mayBeWrapped, type Segment } from './wrappers/unwrap.js';

@@ -1,8 +1,9 @@
 import pMap from 'p-map';
 import { normalisedLength } from '../fair/normalised-length.js';
+import type { Range } from '../wire/ranges.js';
 import type { Job } from './job.js';
 import type { Tokens } from './model.js';
-import { type Range, splitText } from './sections.js';
+import { splitText } from './sections.js';
 
 // Sized so that no step keeps a worker longer than reading one window does.
 const SECTION_LENGTH = 8000;

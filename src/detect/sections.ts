@@ -1,7 +1,4 @@
-export interface Range {
-  start: number;
-  end: number;
-}
+import type { Range } from '../wire/ranges.js';
 
 /** Cuts text into pieces of at most `longest` units, before a space where there is one. */
 export function splitText(text: string, longest: number): Range[] {

@@ -1,5 +1,5 @@
 import type { Budget } from '../fair/budget.js';
-import type { Range } from './sections.js';
+import type { Range } from '../wire/ranges.js';
 import type { ModelSettings } from './settings.js';
 
 export const SOURCES = ['user', 'tool', 'document'] as const;

@@ -1,5 +1,6 @@
+import type { Range } from '../wire/ranges.js';
 import type { Layout } from './model.js';
-import { offSurrogate, type Range } from './sections.js';
+import { offSurrogate } from './sections.js';
 
 /** A range of tokens. The cores of a text's windows tile it, each token in the window where it has most context. */
 export interface Window extends Range {

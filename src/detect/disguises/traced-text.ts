@@ -1,4 +1,4 @@
-import type { Range } from '../sections.js';
+import type { Range } from '../../wire/ranges.js';
 
 interface Edit extends Range {
   replacement: string;

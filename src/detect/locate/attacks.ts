@@ -1,6 +1,6 @@
+import type { Range } from '../../wire/ranges.js';
 import type { Job } from '../job.js';
 import { type Read, sigmoid } from '../model.js';
-import type { Range } from '../sections.js';
 import type { Window } from '../windows.js';
 import { edgeCost, trimToWords } from './edges.js';
 

@@ -1,4 +1,5 @@
-import { offSurrogate, type Range } from '../sections.js';
+import type { Range } from '../../wire/ranges.js';
+import { offSurrogate } from '../sections.js';
 
 /** What it costs for a passage to begin or end at each kind of place, in tokens' log-odds. */
 const COSTS = { paragraph: 0, line: 4, sentence: 6, mark: 9, wrappedLine: 16, elsewhere: 30 };

@@ -1,6 +1,6 @@
 import { isScalar, parseDocument, Scalar, visit } from 'yaml';
+import type { Range } from '../../wire/ranges.js';
 import type { TracedText } from '../disguises/traced-text.js';
-import type { Range } from '../sections.js';
 
 /** Where a string's content stands in a structure, and how to undo its quoting. */
 export interface QuotedString extends Range {

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
-import type { Range } from '../../detect/sections.js';
 import type { Chunk } from '../../detect/types.js';
+import type { Range } from '../../wire/ranges.js';
 import { splice } from '../../wire/splice.js';
 import { attackScore, attacksOf, type Verdict } from '../verdict.js';
 import { merge, sentencesIn, toSentences } from './excise.js';
