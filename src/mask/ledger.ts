@@ -1,5 +1,6 @@
 import { type Recurrence, recurrenceOf } from './recurrence.js';
 import { Reservations } from './reservations.js';
+import { nameFormsOf } from './restore/name-forms.js';
 import { type MappingTerm, termOf } from './restore/terms.js';
 import { formType, publicType } from './span-types.js';
 import { candidateFor } from './stand-ins/candidate.js';
@@ -12,6 +13,9 @@ import type { Mapping } from './types.js';
 export interface WatchedTerm extends MappingTerm {
   recurrence: Recurrence;
 }
+
+/** A shorter one is too often a word or an abbreviation. */
+const SHORTEST_LOGIN = 6;
 
 interface Entry {
   original: WatchedTerm;
@@ -173,6 +177,12 @@ export class Ledger {
     this.#owners.set(standIn.key, original.key);
     this.standIns.add(standIn);
     this.watchFor(original);
+    for (const form of nameFormsOf(mapping)) {
+      this.standIns.add(form);
+      // A login that was restored comes back in the output of the command that used it.
+      const key = form.mapping.original.toLowerCase();
+      if (form.isLogin && key.length >= SHORTEST_LOGIN) this.originals.add({ ...form, key, recurrence: 'always' });
+    }
   }
 
   #fixed(seed: string): string {

@@ -5,10 +5,13 @@ import { hasOtherSense } from './other-senses.js';
 import { actionFor, type MaskingPolicy } from './policy.js';
 import { misreadings, type Placed } from './read-back.js';
 import { recursAs } from './recurrence.js';
+import { nameFormsOf } from './restore/name-forms.js';
 import { respell } from './restore/respell.js';
 import { type MappingTerm, termFor, termOf } from './restore/terms.js';
 import { matchesIn, type Pacer, withMatches } from './scan.js';
 import { publicType } from './span-types.js';
+import { factsOf } from './tagger/model.js';
+import { caseLike } from './text/characters.js';
 import { escapeLike } from './text/escapes.js';
 import { Matcher } from './text/matcher.js';
 import type { Mapping, MaskedPiece, Piece } from './types.js';
@@ -54,12 +57,13 @@ export class PieceWriter {
   async write(piece: Piece, found: readonly Value[], pacer: Pacer): Promise<MaskedPiece> {
     const { text, system = false } = piece;
     const isNever = neverMasked(this.#policy);
-    const mayRecur = ({ mapping, recurrence, key }: WatchedTerm, start: number, end: number) =>
+    const mayRecur = ({ mapping, recurrence, key, derivedFrom }: WatchedTerm, start: number, end: number) =>
       actionFor(this.#policy, mapping.type) !== 'off' &&
       recursAs(recurrence, text, start, end) &&
       !(mapping.type === 'SECRET' && this.labelWords.has(key)) &&
       !(mapping.type === 'PERSON' && hasOtherSense(piece, start, end, recurrence === 'capitalised')) &&
-      !isNever(text.slice(start, end));
+      !isNever(text.slice(start, end)) &&
+      (!derivedFrom || this.#takeUpLogin(mapping, text.slice(start, end)));
     let values: readonly Value[] = await withMatches(text, found, this.#ledger.originals, mayRecur, pacer);
     for (let mends = 0; ; mends++) {
       const { masked, placed } = await this.#place(text, values, system, pacer);
@@ -73,7 +77,7 @@ export class PieceWriter {
   async rewrite({ text: written, uses = [], system }: Piece, pacer: Pacer): Promise<MaskedPiece> {
     const used = new Matcher<MappingTerm>();
     for (const mapping of uses) {
-      used.add(termOf(mapping, 'standIn'));
+      for (const term of [termOf(mapping, 'standIn'), ...nameFormsOf(mapping)]) used.add(term);
       if (pacer.due) await pacer.rest();
     }
     const values: Value[] = [];
@@ -85,7 +89,7 @@ export class PieceWriter {
       if (!term) continue;
       const original = respell(term, standIn);
       text += written.slice(copied, start);
-      const replayed = { written: standIn, stillHolds: this.#ledger.holds(term.mapping) };
+      const replayed = { written: standIn, stillHolds: this.#ledger.holds(term.derivedFrom ?? term.mapping) };
       values.push({ type: term.mapping.type, start: text.length, end: text.length + original.length, replayed });
       text += original;
       copied = end;
@@ -143,6 +147,13 @@ export class PieceWriter {
       copied = to;
     }
     return mended.length > 0 ? mended.concat(values.slice(copied)) : undefined;
+  }
+
+  /** Gives a login the same form of its owner's stand-in. False where it is a word or a name in its own right. */
+  #takeUpLogin({ type, standIn }: Mapping, written: string): boolean {
+    if (factsOf(written.toLowerCase()) !== 0) return false;
+    this.#ledger.offer(type, written, caseLike(written, standIn), false);
+    return true;
   }
 
   #redacts(type: string): boolean {

@@ -56,8 +56,9 @@ export function* misreadings(
     const types = placed.slice(from, nextValue).map(({ type }) => type);
     const type = types.includes('SECRET') ? 'SECRET' : (types[0] ?? (own[0]?.terms[0]?.mapping.type as string));
     const misreading = { type, start, end, written: masked.slice(at, reach), from, to: nextValue };
-    // A stand-in that was not matched at all has run into the letters beside it.
-    yield own.length > 0 ? misreading : withNeighbours(misreading, text, placed);
+    // A lone stand-in that is not matched whole has run into the letters beside it.
+    const isLone = nextValue === from + 1 && placed[from]?.written === misreading.written;
+    yield isLone ? withNeighbours(misreading, text, placed) : misreading;
   }
 }
 

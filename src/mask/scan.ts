@@ -5,6 +5,9 @@ import type { Match, Matcher } from './text/matcher.js';
 /** How many characters are read between two looks at the clock. */
 export const SLICE = 32_768;
 
+/** Terms that read the same are nearly always spellings of one value, and there may be thousands. */
+const MOST_TERMS_TRIED = 4;
+
 /** Lets long work give way to other requests, and stop when its caller has left or its budget is spent. */
 export interface Pacer {
   readonly due: boolean;
@@ -45,7 +48,7 @@ export async function withMatches<T extends MappingTerm>(
     const matches = gap.length > SLICE ? await matchesIn(gap, matcher, pacer) : matcher.scan(gap).matches;
     for (const match of matches) {
       const [start, end] = [gapStart + match.start, gapStart + match.end];
-      const term = match.terms.find((candidate) => accepts(candidate, start, end));
+      const term = match.terms.slice(0, MOST_TERMS_TRIED).find((candidate) => accepts(candidate, start, end));
       if (term) merged.push({ type: term.mapping.type, start, end });
     }
     if (next) merged.push(next);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { mask, masker, maskerWith } from './support.js';
+import { mask, masker, maskerWith, streamed } from './support.js';
 
 const RUNS = { seed: 20_260_102, numRuns: Number(process.env.PROPERTY_RUNS ?? 200) };
 /** The brackets say where the values are, so that the tests choose how they overlap. */
@@ -31,7 +31,25 @@ describe('values that overlap or touch', () => {
     expect(masked.restore(masked.text)).toBe(text);
   });
 
-  const word = fc.constantFrom('Kim', 'Shaw', 'Lindqvist', 'LINDQVIST', 'Pine', 'Road', '58', '7', ...'ABCDEFGHJK');
+  it('come back exactly where an initial runs into the next word', async () => {
+    const text = 'Kim BKim 7 <Kim B>';
+    const masked = await mask(text, { using: marked });
+    expect(masked.restore(masked.text)).toBe(text);
+  });
+
+  const word = fc.constantFrom(
+    'Kim',
+    'Shaw',
+    'Lindqvist',
+    'LINDQVIST',
+    'kshaw',
+    'K.',
+    'Pine',
+    'Road',
+    '58',
+    '7',
+    ...'ABCDEFGHJK',
+  );
   const phrase = fc.array(word, { minLength: 1, maxLength: 4 });
   const stretches = phrase.chain((words) =>
     fc.array(
@@ -155,5 +173,42 @@ describe('a value that a replayed turn holds', () => {
     const replayed = { text: '{"try": "Zq81-kd7x"}', verbatim: true, uses: [] };
     const [turn, labelled] = await open().mask([replayed, { text: 'DB_PASSWORD=Zq81-kd7x' }]);
     expect(turn.text).toBe(`{"try": "${labelled.fields[0].standIn}"}`);
+  });
+});
+
+describe('what the model makes of a name', () => {
+  const FORMS = {
+    omarchetti: (given, surname) => (given[0] + surname).toLowerCase(),
+    OdileMarchetti: (given, surname) => given + surname,
+    'o.marchetti@fernhill.example': (given, surname) => `${given[0]}.${surname}@fernhill.example`.toLowerCase(),
+    odilem2: (given, surname) => `${given}${surname[0]}2`.toLowerCase(),
+    'O. Marchetti': (given, surname) => `${given[0]}. ${surname}`,
+    'Odile M.': (given, surname) => `${given} ${surname[0]}.`,
+  };
+
+  it.each(Object.keys(FORMS))('comes back as %s, and is replayed as the model wrote it', async (expected) => {
+    const { standIns, restorer } = await mask('Make a login for Odile Marchetti');
+    const written = `useradd ${FORMS[expected](...standIns[0].split(' '))} now`;
+    const { text, fields } = restorer.restore(written);
+    expect(text).toBe(`useradd ${expected} now`);
+    expect(streamed(restorer, [...written])).toBe(text);
+    const next = masker.conversation({ scope: 'tenant' });
+    expect((await next.mask([{ text: written, verbatim: true, uses: fields }]))[0].text).toBe(written);
+  });
+
+  it('is masked in the same way when a tool prints it', async () => {
+    const text = 'Make a login for Odile Marchetti\nuid=1001(omarchetti)';
+    const masked = await mask(text);
+    expect(masked.text).toContain(`(${FORMS.omarchetti(...masked.standIns[0].split(' '))})`);
+    expect(masked.restore(masked.text)).toBe(text);
+  });
+
+  it('is left where it fits two people', () => {
+    const known = [
+      { type: 'PERSON', original: 'Odile Marchetti', standIn: 'Carlyn Kinnamon' },
+      { type: 'PERSON', original: 'Bruno Marchetti', standIn: 'Cletus Kinnamon' },
+    ];
+    const restorer = masker.conversation({ scope: 'tenant', known }).restorer();
+    expect(restorer.restore('ckinnamon, cletusk').text).toBe('ckinnamon, brunom');
   });
 });

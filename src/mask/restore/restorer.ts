@@ -81,7 +81,7 @@ class Restoration implements RestoreStream {
   #original(terms: MappingTerm[], written: string): string | undefined {
     const term = termFor(terms, written);
     if (!term || (term.mapping.systemOnly && !this.#options.toolArguments)) return undefined;
-    this.found.add(term.mapping);
+    this.found.add(term.derivedFrom ?? term.mapping);
     return respell(term, written);
   }
 }

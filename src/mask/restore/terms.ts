@@ -5,6 +5,8 @@ import type { Mapping } from '../types.js';
 /** One side of a mapping, as the matcher looks for it. */
 export interface MappingTerm extends Term {
   mapping: Mapping;
+  /** The mapping of the full name, where this is a login or a short form of it. */
+  derivedFrom?: Mapping;
 }
 
 const GROUPED_TYPES = new Set(['PHONE', 'CREDIT_CARD', 'IBAN', 'SSN', 'NATIONAL_ID']);
@@ -25,7 +27,11 @@ export function termOf(mapping: Mapping, side: 'original' | 'standIn'): MappingT
   return { mapping, key, spaced, boundary: boundaryOf(mapping.type, mapping.original) };
 }
 
-/** Of the terms that read the same, the one that `written` stands for. */
+/** Of the terms that read the same, the one that `written` stands for. A form that fits two people stands for neither. */
 export function termFor(terms: readonly MappingTerm[], written: string): MappingTerm | undefined {
-  return terms.find(({ mapping }) => mapping.standIn === written) ?? terms[0];
+  if (terms.length === 1) return terms[0];
+  const issued = terms.filter(({ derivedFrom }) => !derivedFrom);
+  if (issued.length > 0) return issued.find(({ mapping }) => mapping.standIn === written) ?? issued[0];
+  const original = terms[0]?.mapping.original.toLowerCase();
+  return terms.every(({ mapping }) => mapping.original.toLowerCase() === original) ? terms[0] : undefined;
 }
