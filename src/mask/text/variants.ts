@@ -58,7 +58,7 @@ const VARIANT = new RegExp(
 );
 /** Far quicker to rule out than the whole pattern. */
 const MAY_VARY =
-  /[\u0300-\u036f]|[\u00a0\u00ad\u0660-\u096f\u2002-\u2013\u202f\u2060\u2212\u3000\ufeff-\uff20]|&\w{3,6};|\d\.0/;
+  /[\u0300-\u036f]|[\u00a0\u00ad\u0660-\u096f\u2002-\u2013\u202f\u2060\u2212\u3000\ufeff-\uff20]|&\w{3,6};|\.0/;
 
 function letterOf(entity: string): string {
   const name = entity.slice(1, -1);

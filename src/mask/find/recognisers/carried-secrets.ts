@@ -6,7 +6,7 @@ const URL_USER = /:\\?\/\\?\/[^\s:/"'<>]{0,100}:(?=(\S{1,200})@[\w[$-])/g;
 const WELL_FORMED_PASSWORD = /^[^/"'<>`]+(?=@[\w[$-])/;
 const SURE_HOST = /^@(?:localhost|[\w-]+(?:\.[a-z\d-]{2,})+|[\w-]+:\d{2,5})(?![\w@])/;
 /** What follows the colon is a port, the rest of an IPv6 address, or the text after the URL. */
-const NO_PASSWORD = /^(?:\d{1,5}|[A-Z_]{4,}|port|[\da-f:]*\](?::\d+)?)\\?[/"',)<]|["'], ?["']|:\/\//;
+const NO_PASSWORD = /^(?:80|443|\d{4,5}|[A-Z_]{4,}|port|[\da-f:]*\](?::\d+)?)\\?[/"',)<]|["'], ?["']|:\/\//;
 /** Each pattern ends with the secret, as its last group. */
 const AUTH_SCHEME = /(?<![a-mo-z])(?:(bearer|token|apikey|bot)|basic)(?: {1,3}|%20)([\w.~+/=%-]{7,}[\w=/+-])/gi;
 const CURL_USER = /\s(?:-u|--user|--proxy-user)[ =]?(?:\\?["'])?[^\s:"']{1,100}:([^\s"'\\]{1,200})/g;

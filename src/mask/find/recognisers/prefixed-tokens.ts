@@ -46,6 +46,7 @@ function isToken(prefix: string, body: string): boolean {
   const longest = Math.max(...stretches.map(({ length }) => length));
   const hasMixedCase = /[a-z]/.test(body) && /[A-Z]/.test(body);
   if (longest < (hasMixedCase ? 8 : 12) || (!/\d/.test(body) && !(hasMixedCase && body.length >= 16))) return false;
+  if (stretches.some((stretch) => /^(?:[A-Z][a-z]{3,}){2,}$/.test(stretch))) return false;
   if (stretches.some((stretch) => /^[a-z]{5,}$/.test(stretch) && commonRank(factsOf(stretch)) > 0)) return false;
   if (!(/^[\da-f-]+(?:-X)?$/i.test(body) ? /[a-f]/i.test(body) : isRandom(body))) return false;
   if (saysSo) return body.length >= SHORTEST_BODY.withCredentialWord;

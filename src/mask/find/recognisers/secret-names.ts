@@ -15,7 +15,7 @@ const PASSWORD_ABROAD =
   anyOf(String.raw`mot\sde\spasse contraseña \bsenha kennwort wachtwoord hasło lösenord şifre пароль
   密码 密碼 パスワード 暗証番号 비밀번호 ${PASSWORD_LABELS}`);
 const KEYWORD = new RegExp(
-  String.raw`(${PASSWORD_ABROAD})|pass(?:word|wd|phrase|code|wort)?|pwd|secret|token|key|credentials?|auth|cookie|session_?id|(?<=_)session(?==)|\b(?:pin|pw|cv[vc])\b|[密秘]钥|令牌|トークン`,
+  String.raw`(${PASSWORD_ABROAD})|pass(?:word|wd|phrase|code|wort)?|pwd|secret|token|key|credentials?|auth|cookie|session(?:_?id|(?<=_session)(?==))|\b(?:pin|pw|cv[vc])\b|[密秘]钥|令牌|トークン`,
   'gi',
 );
 const HARMLESS_SUFFIX =
@@ -28,7 +28,7 @@ const ISSUED_NAME =
 const BEFORE_HARMLESS =
   /(?:^|[^a-z])(?:public(?:key)?|pub|publishable|primary|foreign|sort|partition|cache|idempotency|object|row|page|next|continuation|sync|eos|bos|pad|unk|mask|sep|cls)[ _-]?$|(?:^|[^a-z])(?:by|com|sur|tres|mon|hot|tur)$|Page$/i;
 const NOT_A_VALUE =
-  /^(?:true|false|null|nil|none|undefined|string|str|number|boolean|bool|any|unknown|bytes|(?:Uint8)?Array(?:Buffer)?|text|required|optional|empty|hidden|yes|no|on|off|new|await|async|function|(?:new|old|current|confirm|user)?[ _-]?(?:pass|password|passwd|passphrase)|pwd|secret|token|bearer|basic)\W?$/i;
+  /^(?:true|false|null|nil|none|undefined|string|str|number|int|id|boolean|bool|any|unknown|bytes|(?:Uint8)?Array(?:Buffer)?|text|required|optional|empty|hidden|yes|no|on|off|new|await|async|function|(?:new|old|current|confirm|user)?[ _-]?(?:pass|password|passwd|passphrase)|pwd|secret|token|bearer|basic)\W?$/i;
 /** A URL, a path, a hash, a package's version, or a carrier that another recogniser takes apart. */
 const SOMETHING_ELSE =
   /^(?:[a-z]+:\/\/|\.{0,2}\/[\w.-]+\/[a-z]+\b[\w./-]*$|~\/[\w./-]+$|-----|sha\d+-|[~^]?\d\d?\.\d\d?\.\d\d?$|Bearer |Basic )/;
@@ -79,14 +79,14 @@ function isCredential(value: string, literal: boolean): boolean {
 
 /** Whether one of the words of an identifier or a sentence is such as "password": `dbPassword`, but not `monkey`. */
 export function speaksOfSecret(text: string): boolean {
-  return WORD_FOR_SECRET.test(text.slice(0, 200).replace(/(?<=[a-z])(?=[A-Z])/g, ' '));
+  return WORD_FOR_SECRET.test(text.slice(0, 200).replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, ' '));
 }
 
 /** A form's caption or an error's text, which a table of messages keeps under the field's name. */
 function isMessage(value: string): boolean {
   if (!/\s/.test(value)) return false;
   if (value.split(/\s+/).length > 8 || /\b(?:must|should|cannot|required) /.test(value)) return true;
-  return ONLY_WORDS.test(value) && (speaksOfSecret(value) || /[:.?]$/.test(value));
+  return ONLY_WORDS.test(value) && ((/pass|^\p{Lu}/u.test(value) && speaksOfSecret(value)) || /[:.?]$/.test(value));
 }
 
 function isPassword(value: string, literal: boolean): boolean {
@@ -96,12 +96,24 @@ function isPassword(value: string, literal: boolean): boolean {
 
 /** `literal` says that the value cannot be a variable's name: it is quoted, or it is in a file of settings. */
 export function isSecret(kind: SecretKind, value: string, literal: boolean): boolean {
-  if (value.length < 3 || NOT_A_VALUE.test(value) || isPlaceholder(value) || SOMETHING_ELSE.test(value)) return false;
+  if (
+    value.length < 3 ||
+    /^[:=_-]+$/.test(value) ||
+    NOT_A_VALUE.test(value) ||
+    isPlaceholder(value) ||
+    SOMETHING_ELSE.test(value)
+  )
+    return false;
   const namesVariable = /^[A-Z]+(?:_[A-Z\d]+)+$/.test(value) && !looksRandom(value);
   if (namesVariable && (!literal || kind !== 'password' || speaksOfSecret(value))) return false;
   if (kind === 'password') return isPassword(value, literal);
   // A table of names may give `accessToken` the value `access_token`, or a header's name.
-  if (kind === 'issued' && literal && !/\s/.test(value) && !(/^[A-Za-z_.:-]+$/.test(value) && speaksOfSecret(value)))
+  if (
+    kind === 'issued' &&
+    literal &&
+    /^\S{6,}$/.test(value) &&
+    !(/^[A-Za-z_.:-]+$/.test(value) && speaksOfSecret(value))
+  )
     return true;
   if (kind !== 'key') return isCredential(value, literal);
   return (

@@ -11,8 +11,10 @@ const PLACEHOLDER_WORDS =
 /** Text that marks the place of a secret, or refers to one. */
 export function isPlaceholder(value: string): boolean {
   const head = value.slice(0, 200);
-  if (MASKED_OUT.test(head) || INTERPOLATION.test(head) || SLOT.test(head)) return true;
-  return PLACEHOLDER_WORDS.test(head) && !/\d.*\d/.test(head);
+  if (MASKED_OUT.test(head) || INTERPOLATION.test(head)) return true;
+  // A generated password may begin and end with brackets.
+  if (SLOT.test(head) && !(/^[<[{][A-Za-z\d]+.$/.test(head) && looksRandom(head))) return true;
+  return PLACEHOLDER_WORDS.test(head) && !/\d.*\d|^my.*\d/i.test(head);
 }
 
 /**

@@ -32,7 +32,7 @@ const MARKED = new RegExp(
   'g',
 );
 /** Every key lies in such a run, and prose has few. */
-const LONG_RUN = /[\w~.:=+/-]{20}[\w~.:=+/-]*/g;
+const LONG_RUN = /(?<![\w~.:=+/-])[\w~.:=+/-]{20}[\w~.:=+/-]*/g;
 /** Short prefixes also begin ordinary identifiers, such as the class sk-spinner-three-bounce. */
 const IDENTIFIER = /^(?:sk|hf|xai|r8|vc.|pypi|gl[a-z]+)(?:[_-][a-z]{1,14}\d{0,2}|[_-]\d{1,4})+$/;
 const AWS_SECRET = new RegExp(`(?<![\\w+/])${BASE64}{40}(?![\\w+/=])`, 'g');

@@ -12,7 +12,7 @@ const PATH = String.raw`(?=[\w@~-]{0,80}[./])[\w@~./-]{1,160}`;
 const TOOL_PREFIX = [
   String.raw`(?:${TIME}|${BRACKETED}|${LEVEL})(?::? {1,4}${LOG_FIELD}){0,5}:?[ \t]`,
   // Line numbers, as cat -n, editors and grep -n write them.
-  String.raw` {0,8}L?\d{1,7}(?:\t|→| {0,2}[|│] ?|: ?|-(?!\d)| (?= ))`,
+  String.raw` {0,8}L?\d{1,7}(?:\t|→| {0,2}[|│] ?|: ?|-(?!\d)| )`,
   // A file's name, as grep writes it, and a container's, as Compose does.
   String.raw`${PATH}(?::\d{1,7}:|-\d{1,7}-|:(?![\s/]))`,
   String.raw`[\w.-]{1,60}[_-]\d{1,3} {1,30}\| `,

@@ -4,7 +4,7 @@ import { isTelling, type LabelledValue } from './labels.js';
 import { quotedAt, type Scalar } from './scalars.js';
 
 const KEY = `(?:(${NAME_KEYS})|${VALUE_KEYS})`;
-const HAS_VALUE = new RegExp(`${VALUE_KEYS}["']?[ \\t]{0,30}[:=>]|key(?:>|=")`, 'i');
+const HAS_VALUE = /(?:value|default)["']?[ \t]{0,30}[:=>]|key(?:>|=")/i;
 const TOKEN = new RegExp(
   [
     String.raw`(?<![\w.])${KEY}["']?[ \t]{0,30}(?:=>|[:=](?!=))[ \t]{0,30}`,
@@ -18,9 +18,11 @@ const TOKEN = new RegExp(
 const OWNER = /(?<![\w.-])([\w.-]{1,64})["']?[ \t]{0,30}[:=]?[ \t]?$/;
 const NUMBER = /\d[\d.-]{0,40}(?=[,}]?(?:\s|$)|,["']|\}[,\]])/y;
 const WORD = /\S{1,4096}/y;
-const LAST_WORD = /\S{1,4096}(?=[ \t]{0,8}(?:[\r\n]|$)| +#)/y;
+const REST_OF_LINE = /\S{1,4096}(?:(?<!,) [^\s#]\S{0,40}){0,7}(?=[ \t]{0,8}(?:[\r\n]|$)| +#)/y;
+const FLOW_ITEM = /[^\s,}]{1,200}(?= ?\}(?:\r?\n|$))/y;
 const BARE_NAME = /[\w.-]{1,64}/y;
-const NOT_DATA = /^(?:[{[(]|\[\]|\{\}|[|>][+-]?|[a-z_]+(?:\.[a-z_]+)*(?:[;,]|\.[a-z_]+|\(.*\)[;,]?))$|^[{[]["']/i;
+const NOT_DATA =
+  /^(?:[{[(]|\[\]|\{\}|[|>][+-]?|[a-z_]+(?:\.[a-z_]+)*(?:[;,]|\.[a-z_]+|\(.*\)[;,]?))$|^[{[]["']| .*[,;{(]$/i;
 const ELEMENT_TEXT = /[^<\n]{1,4096}(?=<\/)/y;
 const LABEL = /^[\p{L}_/][\p{L}\d _.:/'-]{0,99}$/u;
 /** How far apart the two halves of a pair may be, with other fields and line prefixes between them. */
@@ -38,7 +40,8 @@ function scalarAfter(token: string, text: string, index: number): Scalar | undef
   if (quoted) return quoted;
   const number = matchAt(NUMBER, text, index);
   if (number || !/^\w+: +$|Value=$/.test(token)) return number;
-  const bare = matchAt(token.endsWith('=') ? WORD : LAST_WORD, text, index);
+  const isInFlow = text.endsWith(', ', index - token.length);
+  const bare = matchAt(token.endsWith('=') ? WORD : isInFlow ? FLOW_ITEM : REST_OF_LINE, text, index);
   return bare && !NOT_DATA.test(text.slice(index, bare.end)) ? bare : undefined;
 }
 
@@ -51,6 +54,7 @@ export function pairedValues(text: string): LabelledValue[] {
   if (!HAS_VALUE.test(text)) return found;
   let name: { label: string; at: number; used: boolean } | undefined;
   let openedAt: number | undefined;
+  const outer: { name?: typeof name; openedAt?: number | undefined }[] = [];
   /** A value that came before any name. */
   let waiting: Scalar | undefined;
   const add = (label: string, { start, end }: Scalar) => {
@@ -59,10 +63,15 @@ export function pairedValues(text: string): LabelledValue[] {
 
   eachMatch(TOKEN, text, ({ 0: token, 1: nameKey, 2: nameTag, index }, end) => {
     if (token.length <= 2 || token[0] === ':') {
-      openedAt = token === '}' || token[0] === '<' ? undefined : index;
-      name = waiting = undefined;
+      // A record goes on after a block inside it, such as a variable's validation.
+      if (token === '{') outer.push({ name, openedAt });
+      const opened = token[0] === '<' ? undefined : index;
+      ({ name, openedAt } = token === '}' ? (outer.pop() ?? {}) : { name: undefined, openedAt: opened });
+      waiting = undefined;
       return;
     }
+    // A dash opens the next record of a YAML list.
+    if (text.endsWith('- ', index)) name = waiting = undefined;
     const isName = nameKey !== undefined || nameTag !== undefined;
     const scalar = scalarAfter(token, text, end) ?? (isName ? matchAt(BARE_NAME, text, end) : undefined);
     if (!scalar) return;
@@ -76,7 +85,7 @@ export function pairedValues(text: string): LabelledValue[] {
       const content = text[scalar.next] === '>' ? matchAt(ELEMENT_TEXT, text, scalar.next + 1) : undefined;
       if (value) add(label, value);
       if (content) add(label, content);
-      name = value ? undefined : { label, at: scalar.next, used: false };
+      name = { label, at: scalar.next, used: value !== undefined };
       waiting = undefined;
     } else if (name && index - name.at < REACH) {
       // A diff shows two values for one name.

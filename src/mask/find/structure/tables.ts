@@ -89,7 +89,11 @@ export function tableCells(text: string, visitRow?: (row: Row) => void): Labelle
     }
     LINE.lastIndex = index + Math.max(row.length, line.length);
     for (const [column, { start, end }] of cells.entries()) {
-      const label = header.headings[column] as string;
+      const heading = header.headings[column] as string;
+      // In a table of settings, each row names its own value.
+      const name =
+        /^value$/i.test(heading) && /name$|key$/i.test(header.headings[column - 1] ?? '') && cells[column - 1];
+      const label = name ? row.slice(prefix + name.start, prefix + name.end) : heading;
       if (end > start && isTelling(label))
         found.push({ label, start: index + prefix + start, end: index + prefix + end });
     }
