@@ -1,21 +1,25 @@
 import { commonRank, FAMOUS, givenRank, nameScore, PLACE, PRODUCT } from './tagger/lexicon.js';
 import { factsOf } from './tagger/model.js';
+import { isEverydayWord, isInOtherScript, standsAsWord } from './tagger/world/recurrence.js';
 
 const WELL_KNOWN_DOMAIN =
   /(?:^|\.)(?:example|google|microsoft|apple|amazon|github|gitlab|openai|anthropic|facebook|linkedin|twitter|slack|stripe|paypal|python|apache|mozilla|debian|npmjs|wikipedia|gmail|outlook|yahoo)\.(?:com|org|net)$/;
 
 /**
  * Where a value that was found once is masked again:
- * `always`, only when `capitalised` (Marsh, but not a marsh), or `never` unless a recogniser finds it again.
+ * `always`, only when `capitalised` (Marsh, but not a marsh), only as its `own-word` in a script whose letters
+ * the matcher takes for boundaries, or `never` unless a recogniser finds it again.
  */
-export type Recurrence = 'always' | 'capitalised' | 'never';
+export type Recurrence = 'always' | 'capitalised' | 'own-word' | 'never';
 
 /** `key` is the value in lower case. */
 export function recurrenceOf(type: string, key: string): Recurrence {
   if (type === 'DOMAIN') return WELL_KNOWN_DOMAIN.test(key) ? 'never' : 'always';
   if (!/^[\p{L}\p{M}']+$/u.test(key)) return key.length >= (/^[\d .-]+$/.test(key) ? 6 : 5) ? 'always' : 'never';
+  if (type === 'PERSON' && isInOtherScript(key) && isEverydayWord(key)) return 'never';
   if (/^[\u2e80-\ud7ff]{2,}$/.test(key)) return 'always';
   if (key.length < (type === 'PERSON' ? 3 : 5)) return 'never';
+  if (type === 'PERSON' && isInOtherScript(key)) return 'own-word';
   const facts = factsOf(key);
   if (type !== 'PERSON') return commonRank(facts) > 0 || facts & (PRODUCT | PLACE) ? 'never' : 'always';
   if (facts & PRODUCT && givenRank(facts) < 2) return 'never';
@@ -25,6 +29,7 @@ export function recurrenceOf(type: string, key: string): Recurrence {
 
 /** Whether this mention of a known value is masked, though no recogniser found it. */
 export function recursAs(recurrence: Recurrence, text: string, start: number, end: number): boolean {
+  if (recurrence === 'own-word') return standsAsWord(text, start, end);
   if (recurrence !== 'capitalised') return recurrence === 'always';
   if (!/^\p{Lu}\p{Ll}/u.test(text.slice(start, start + 2))) return false;
   // "Will you" and "Mark it" open sentences with a capital too.

@@ -1,5 +1,6 @@
-import { loadModel, nameKey } from '../tagger/model.js';
-import { isInKnowledgeQuestion } from './knowledge-questions.js';
+import { PLACE } from '../tagger/lexicon.js';
+import { factsOf, loadModel, nameKey } from '../tagger/model.js';
+import { hasPublicEpithet, isMentionedAsAWord } from './name-mentions.js';
 import { anyOf, textBefore } from './span.js';
 
 /** Someone who shares a famous name is still introduced as a private person is. */
@@ -26,6 +27,20 @@ const TITLE = /\b(?:Dr|Mrs?|Miss)\.? $/;
 const WORDS_BEFORE = /(?:(?:\p{Lu}[\p{L}.]{0,20}|van|von|d[ae])[ -]){1,2}$/u;
 const WORDS_AFTER = /^(?:\.?[ -](?:\p{Lu}\p{L}{0,20}|van|von|(?:d[ae]|on)\b)){1,2}/u;
 
+/** States that are not also given names, as Georgia and Virginia are. */
+const STATE = new RegExp(
+  String.raw`^, ${anyOf(String.raw`Alabama Alaska Arizona Arkansas California Colorado Connecticut Delaware Florida Hawaii
+    Idaho Illinois Indiana Iowa Kansas Kentucky Louisiana Maine Maryland Massachusetts Michigan Minnesota Mississippi
+    Missouri Montana Nebraska Nevada New\s(?:Hampshire|Jersey|Mexico|York) (?:North|South)\s(?:Carolina|Dakota) Ohio
+    Oklahoma Oregon Pennsylvania Tennessee Texas Utah Vermont West\sVirginia Wisconsin Wyoming Ontario Alberta`)}\b`,
+);
+
+/** One word before a state, as in "Marion, Ohio". A caption such as "Dana, Texas" has neither sign of a town. */
+function isTown(name: string, before: string, after: string): boolean {
+  if (name.includes(' ') || !STATE.test(after)) return false;
+  return (factsOf(name) & PLACE) !== 0 || /\b(?:in|near|of|is|visit) $/i.test(before);
+}
+
 /** The tagger may have taken only a part of the name, so the capitalised words on each side are tried with it. */
 function isListedFigure(text: string, start: number, end: number): boolean {
   const lead = textBefore(text, start, 44);
@@ -49,7 +64,8 @@ export function isPublicName(text: string, start: number, end: number): boolean 
   if (PRIVATE_CUE.test(before) || CONTACT_DETAILS.test(after)) return false;
   if (ASKED_ABOUT.test(before) && /^(?:[?.,]|$| and\b)/.test(after)) return true;
   if (INSTITUTION.test(after) || CITATION.test(after)) return true;
-  return isListedFigure(text, start, end) || isInKnowledgeQuestion(text, start, end);
+  if (isTown(text.slice(start, end), before, after) || isMentionedAsAWord(text, start, end)) return true;
+  return isListedFigure(text, start, end) || hasPublicEpithet(text, start, end);
 }
 
 /** Whether a word such as "syndrome" or "theorem" follows. */

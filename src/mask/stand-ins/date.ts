@@ -3,7 +3,7 @@ import { monthOf } from '../text/months.js';
 import { type Form, PICKY_ATTEMPTS } from './form.js';
 
 const ORDINALS: Record<number, string> = { 1: 'st', 2: 'nd', 3: 'rd', 21: 'st', 22: 'nd', 23: 'rd', 31: 'st' };
-const FIELD = /(\d+)(st|nd|rd|th)?|(?<![a-z])(?!the\b)[a-zà-ü]{3,}/gi;
+const FIELD = /(\d+)(st|nd|rd|th)?|(?<![a-z])(?!the\b)[a-zà-ü]{3,}|[\u0400-\u0963]{2,}/gi;
 const DAY_MS = 86_400_000;
 
 type Part = 'year' | 'month' | 'day';
@@ -31,7 +31,8 @@ function shift(value: string, days: number): string | undefined {
   const moved = new Date(Date.UTC(read('year'), read('month') - 1, read('day')) + days * DAY_MS);
   if (Number.isNaN(moved.getTime())) return undefined;
   const numbers = { year: moved.getUTCFullYear(), month: moved.getUTCMonth() + 1, day: moved.getUTCDate() };
-  const isPadded = /(?<!\d)0\d(?!\d)/.test(value) || (!/[a-z]/i.test(value) && !/(?<!\d)\d(?!\d)/.test(value));
+  const isPadded =
+    /(?<!\d)0\d(?!\d)/.test(value) || (!/[a-z\u0400-\u0963]/i.test(value) && !/(?<!\d)\d(?!\d)/.test(value));
   let next = 0;
   return value.replace(FIELD, (field, digits: string | undefined, ordinal: string | undefined) => {
     const part = order[next++] as Part;

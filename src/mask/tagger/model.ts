@@ -19,7 +19,7 @@ export function nameKey(name: string): number {
 }
 
 /** Copied, as typed arrays need an aligned start. */
-function readBytes(name: string): ArrayBuffer {
+export function readBytes(name: string): ArrayBuffer {
   return new Uint8Array(readFileSync(new URL(name, MODEL_FOLDER))).buffer;
 }
 

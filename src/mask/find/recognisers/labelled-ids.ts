@@ -1,4 +1,5 @@
 import { anyOf, eachMatch, type Recogniser } from '../span.js';
+import { ID_LABELS, NATIONAL_ID_LABELS } from './foreign-labels.js';
 
 const SEPARATOR = '[ _-]?';
 /** What turns "member" into the label of a number. */
@@ -26,12 +27,12 @@ const NATIONAL_ABROAD = '身份[证證](?:[号號][码碼]?|字號)?|マイナ�
 const OTHER_ABROAD =
   '(?:护照|護照|[账帐帳]户?|病历|病歷|社保|驾驶证|工)[号號][码碼]?|(?:旅券|パスポート|口座|保険証|免許証|社員)番号|(?:여권|계좌) ?번호|паспорта?';
 const LABEL = new RegExp(
-  `(?<![a-z])(?:(${SSN})|(${NATIONAL}|${NATIONAL_ABROAD})|${OTHER}|${OTHER_ABROAD}|(employee|patient|member|account|policy|student|badge|licen[cs]e|(?:my|his|her|their) id))(?!(?<=[a-z])[a-z])`,
+  `(?<![a-z])(?:(${SSN})|(${NATIONAL}|${NATIONAL_ABROAD}|${NATIONAL_ID_LABELS})|${OTHER}|${OTHER_ABROAD}|${ID_LABELS}|(employee|patient|member|account|policy|student|badge|licen[cs]e|(?:my|his|her|their) id))(?!(?<=[a-z])[a-z])`,
   'gi',
 );
 /** Punctuation and a few small words may come between a label and its value. */
 const LINK =
-  /(?:[\s"'*:=#.,()\\>–：是为為は는은№-]|\b(?:is|was|of|as|reads|number|no|on file|ending in|for \p{L}{1,20}(?: \p{L}{1,20})?|ist|est|es)\b){0,20}?(?=[A-Z]{0,6}[ -]?(?:[A-Z]{1,4}-)?[A-Za-z]{0,6}\d)(?=\w)/uy;
+  /(?:[\s"'*:=#.,()\\>–：是为為は는은№—-]|هو|[éè](?= )|\b(?:is|was|of|as|reads|number|no|on file|ending in|for \p{L}{1,20}(?: \p{L}{1,20})?|ist|lautet|est|es|le|el)\b){0,20}?(?=[A-Z]{0,6}[ -]?(?:[A-Z]{1,4}-)?[A-Za-z]{0,6}\d)(?=\w)/uy;
 /** After a label that cannot be anything else, a few words of any kind may: "My account number with you is". */
 const CLAUSE =
   /,?(?: [\p{L}'’]{1,15}){1,6}? (?:is|was|be|to):? (?=[A-Z]{0,6}-?\d{4})|, (?:which|it) is (?=\w{0,6}\d)/uy;

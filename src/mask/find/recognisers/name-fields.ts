@@ -20,6 +20,15 @@ const NOT_A_NAME =
 /** A parameter's type, as in `fullname: StrPath`. */
 const TYPE_NAME = /^(?:Str|Any|Opt)[A-Z]|[a-z](?:Path|Type|Field|String|Str)$/;
 const NAME_ON_CARD = /\b[Nn]ame on (?:the )?card(?::| is)? ([A-Z][A-Za-z'-]*\.?(?: [A-Z][A-Za-z'-]*){1,3})/g;
+/** Airlines and hotels write SURNAME/GIVEN, often with a title joined on. */
+const ON_TICKET = /\/(?<=(?<![\w/.-])([A-Z]{2,24})\/)([A-Z]{3,16}?)(?=(?:MRS?|MS|MISS|MSTR)?(?![\w/]|\.\w))/g;
+const HOME_FOLDER = /[\\/](?:home|Users)[\\/]+(([a-z]{3,12})[._][a-z]{2,16})(?![\w.-])/gi;
+
+function isTicketName(surname: number, given: number): boolean {
+  const isGiven = givenRank(given) > 0 && (commonRank(given) === 0 || nameScore(given) >= 6);
+  const isSurname = surnameRank(surname) > 0 ? commonRank(surname) < 2 || nameScore(surname) >= 5 : surname === 0;
+  return isGiven && isSurname && !((given | surname) & PRODUCT);
+}
 
 function isUserName(given: number, surname: number): boolean {
   const isGiven = givenRank(given) >= 2 && !(given & PRODUCT) && (commonRank(given) < 2 || nameScore(given) >= 6);
@@ -38,6 +47,14 @@ export const nameFields: Recogniser = {
     });
     eachMatch(USER_NAME, text, ({ 1: given = '', 2: surname = '', index }, end) => {
       if (isUserName(factsOf(given), factsOf(surname))) report('PERSON', index - given.length, end, 0.65);
+    });
+    eachMatch(ON_TICKET, text, ({ 1: surname = '', 2: given = '', index }, end) => {
+      if (isTicketName(factsOf(surname), factsOf(given))) report('PERSON', index - surname.length, end, 0.75);
+    });
+    eachMatch(HOME_FOLDER, text, ([, login = '', given = ''], end) => {
+      const facts = factsOf(given);
+      if (givenRank(facts) > 0 && (commonRank(facts) < 2 || nameScore(facts) >= 5))
+        report('PERSON', end - login.length, end, 0.7);
     });
     if (!/name/i.test(text)) return;
     eachMatch(OWN_NAME, text, ([, name = ''], end) => {

@@ -5,6 +5,7 @@ import { wholeAddress } from '../address-edges.js';
 import { isInSourceCode } from '../code-context.js';
 import { isPublicName, namesAThing } from '../public-names.js';
 import { type Recogniser, textBefore } from '../span.js';
+import { WorldReading } from './world-names.js';
 
 const TITLE = /\b(?:Mrs?|Ms|Dr)\.? $/i;
 /** What often comes before a person's name in code. */
@@ -77,18 +78,22 @@ function isAddress(text: string, { tokens, start, end, confidence }: Tagged): bo
 export const namesAndAddresses: Recogniser = {
   name: 'tagger',
   types: ['PERSON', 'STREET_ADDRESS'],
-  description: "People's names and street addresses, by the bundled tagger. Public figures are left alone",
+  description: "People's names and street addresses, by the bundled taggers. Public figures are left alone",
   find(text, report, threshold) {
     for (let offset = 0, limit = 0; offset < text.length; offset = limit) {
       limit = offset + STRETCH;
       limit += Math.max(0, text.slice(limit, limit + 4096).search(/\n\n|[a-z]{4}[.!?]\s|["}],\s?"/));
       const stretch = text.slice(offset, limit);
-      for (const run of tag(stretch, threshold)) {
+      const world = new WorldReading(stretch);
+      for (const tagged of tag(stretch, threshold)) {
+        const run = world.trimmed(tagged);
+        if (!run) continue;
         const isPerson = run.type === 'PERSON';
         if (run.confidence < threshold || !(isPerson ? isName(stretch, run) : isAddress(stretch, run))) continue;
         const { start, end } = isPerson ? run : wholeAddress(stretch, run.start, run.end);
         report(run.type, offset + start, offset + end, run.confidence);
       }
+      world.report((type, start, end, confidence) => report(type, offset + start, offset + end, confidence), threshold);
     }
   },
 };
