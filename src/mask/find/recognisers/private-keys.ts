@@ -8,6 +8,7 @@ const KEY_LINE =
 
 /** The base64 that ends a line, whatever was put before it. */
 const LAST_RUN = /(?<![A-Za-z\d+/])[A-Za-z\d+/]+={0,2}(?=[\s"',;]{0,8}$)/;
+const BODY_ON_SAME_LINE = /^[^\n]*[A-Za-z\d+/]{16}/;
 const PEM_HEADER = /(?:Proc-Type|DEK-Info|Version|Comment): /;
 const FULL_LINE = 40;
 const LONGEST_LINE = 400;
@@ -81,11 +82,14 @@ export const privateKeys: Recogniser = {
     if (!text.includes('PRIVATE KEY')) return;
     let lastEnd = 0;
     eachMatch(ARMOUR, text, ({ 1: edge, index }, armourEnd) => {
-      const lines = bodyLines(text, index, edge === 'BEGIN' ? 1 : -1).filter(({ start }) => start >= lastEnd);
+      const isOneLine = edge === 'BEGIN' && BODY_ON_SAME_LINE.test(text.slice(armourEnd, armourEnd + 120));
+      const lines = isOneLine ? [] : bodyLines(text, index, edge === 'BEGIN' ? 1 : -1);
       // A stand-in keeps punctuation, so a key is taken whole unless its lines have prefixes that must stay readable.
-      const isPlain = edge === 'BEGIN' && lines.every(({ prefix }) => /^[\s"'+,>#*]*$/.test(prefix));
+      const isPlain = edge === 'BEGIN' && /^[\s"'+,>#*]*$/.test(lines[0]?.prefix ?? '');
       const end = isPlain ? endOfPlainKey(text, armourEnd) : armourEnd;
-      for (const place of end > armourEnd ? [{ start: index, end }] : lines) {
+      const whole = end > armourEnd ? [{ start: index, end }] : [];
+      const from = whole[0]?.end ?? lastEnd;
+      for (const place of [...whole, ...lines.filter(({ start }) => start >= from)]) {
         report('SECRET', place.start, place.end, 1);
         lastEnd = Math.max(lastEnd, place.end);
       }
