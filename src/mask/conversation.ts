@@ -1,8 +1,10 @@
 import { WardgateError } from '../errors.js';
 import type { Budget } from '../fair/budget.js';
 import type { FoundSpans, SpanFinder } from './find/finder.js';
+import type { Span } from './find/span.js';
 import { secondLook } from './in-context.js';
 import type { Ledger } from './ledger.js';
+import { LedgerHistory } from './ledger-history.js';
 import { wordOfLabel } from './other-senses.js';
 import { nextState, type PieceCache, type PieceResult } from './piece-cache.js';
 import { PieceWriter } from './piece-writer.js';
@@ -31,15 +33,15 @@ export class MaskingConversation implements Conversation {
   readonly #budget: Budget;
   /** Names all that was read so far. */
   #state: string | undefined;
-  /** Names the ledger's mappings, which most pieces leave as they are. */
-  #ledgerState: string | undefined;
+  readonly #history: LedgerHistory;
   #values = 0;
 
   constructor({ ledger, finder, policy, cache, budget, state }: ConversationParts) {
     this.#budget = budget;
     this.#cache = cache;
     this.#state = state;
-    this.#ledgerState = state;
+    this.#history = new LedgerHistory(ledger);
+    this.#history.mark(state);
     this.#ledger = ledger;
     this.#writer = new PieceWriter(ledger, policy);
     this.#finder = finder;
@@ -49,23 +51,34 @@ export class MaskingConversation implements Conversation {
   async mask(pieces: readonly Piece[], signal?: AbortSignal): Promise<MaskedPiece[]> {
     signal?.throwIfAborted();
     const found = await this.#find(pieces, signal);
+    if (this.#hasNothingToMask(pieces, found)) {
+      for (const { text, verbatim } of pieces) if (!verbatim) this.#ledger.seen.add(text);
+      this.#state = undefined;
+      return pieces.map(({ text }) => ({ text, fields: [] }));
+    }
     const pacer = this.#pacer(signal);
     const masked: MaskedPiece[] = [];
     try {
       await this.#reserve(pieces, pacer);
+      const states: (string | undefined)[] = [];
       // Every value is assigned first, so that a mention before the one that gave it away is masked too.
       for (const [index, piece] of pieces.entries()) {
         if (piece.verbatim) await this.#adopt(piece.uses ?? [], pacer);
         else await this.#learn(piece, found[index] as FoundSpans, pacer);
+        states.push(this.#state);
         if (index % 64 === 63 && pacer.due) await pacer.rest();
       }
+      const learnt = this.#ledger.journal.length;
       for (const [index, piece] of pieces.entries()) {
-        masked.push(await this.#write(piece, found[index] as FoundSpans, pacer));
+        // A lone text is no conversation, and is seldom sent again.
+        const state = pieces.length > 1 ? states[index] : undefined;
+        masked.push(await this.#write(piece, (found[index] as FoundSpans).spans, state, pacer));
         if ((index % 64 === 63 || piece.text.length > SLICE / 64) && pacer.due) await pacer.rest();
       }
+      this.#nameChangesSince(learnt);
     } catch (error) {
       // Work that is abandoned half-way leaves the ledger in a state that has no name.
-      this.#state = this.#ledgerState = undefined;
+      this.#state = undefined;
       throw error;
     }
     this.#countStandIns();
@@ -103,6 +116,12 @@ export class MaskingConversation implements Conversation {
     }
     this.#refuseBlocked(found);
     return found;
+  }
+
+  #hasNothingToMask(pieces: readonly Piece[], found: readonly FoundSpans[]): boolean {
+    const { standIns, originals } = this.#ledger;
+    if (!standIns.empty || !originals.empty || found.some(({ spans }) => spans.length > 0)) return false;
+    return pieces.every(({ uses, mentions }) => !uses?.length && !mentions?.length);
   }
 
   #pacer(signal: AbortSignal | undefined): Pacer {
@@ -167,7 +186,7 @@ export class MaskingConversation implements Conversation {
       const word = wordOfLabel(piece, span);
       if (!word) continue;
       this.#writer.labelWords.add(word);
-      this.#ledgerState &&= nextState(this.#ledgerState, word);
+      this.#history.forget();
     }
     this.#state &&= nextState(this.#state, `${system ? 'system' : ''} ${id}`);
     const state = this.#state;
@@ -188,27 +207,33 @@ export class MaskingConversation implements Conversation {
         this.#writer.mappingFor(type, text.slice(start, end), system);
         if (pacer.due) await pacer.rest();
       }
-      if (ledger.overruled > overruled) return this.#nameChangesSince(before);
-      if (state) this.#cache.set(state, { masked: undefined, changes: journal.slice(before) });
+      if (ledger.overruled > overruled) this.#nameChangesSince(before);
+      else if (state) this.#cache.set(state, { masked: undefined, changes: journal.slice(before) });
     }
-    if (journal.length > before) this.#ledgerState = state;
+    if (spans.length > 0) this.#history.mark(this.#state);
   }
 
-  /** A piece is written again only when the conversation has gained a value, which may stand in it. */
-  async #write(piece: Piece, { id, spans }: FoundSpans, pacer: Pacer): Promise<MaskedPiece> {
-    const { standIns, originals, journal } = this.#ledger;
+  /** A piece is written again only when a value that the conversation has gained since stands in it. */
+  async #write(piece: Piece, spans: readonly Span[], state: string | undefined, pacer: Pacer): Promise<MaskedPiece> {
+    const { standIns, originals } = this.#ledger;
     const { text, verbatim, uses, system, definition } = piece;
     if ((verbatim && !uses) || (spans.length === 0 && standIns.empty && originals.empty)) return { text, fields: [] };
+    const history = this.#history;
     const key =
-      this.#ledgerState &&
-      nextState(this.#ledgerState, `write ${system} ${definition} ${verbatim ? JSON.stringify(uses) + text : id}`);
+      state && nextState(state, `write ${system} ${definition} ${verbatim ? JSON.stringify(uses) + text : ''}`);
+    // A longer text could not be checked in one step.
+    const holdsSince = (ledgerState: string | undefined, { masked }: PieceResult) =>
+      ledgerState !== undefined &&
+      text.length <= 8 * SLICE &&
+      history.leftAlone(ledgerState, masked ? [text, masked.text] : [text]);
     let result = this.#recall(key);
-    if (!result) {
-      const before = journal.length;
+    if (result && holdsSince(result.ledgerState, result)) result.ledgerState = history.latest;
+    else {
+      const before = this.#ledger.journal.length;
       const masked = await (verbatim ? this.#writer.rewrite(piece, pacer) : this.#writer.write(piece, spans, pacer));
-      result = { masked: masked.fields.length > 0 ? masked : undefined, changes: [] };
-      if (key && journal.length === before) this.#cache.set(key, result);
-      this.#nameChangesSince(before);
+      result = { masked: masked.fields.length > 0 ? masked : undefined, changes: [], ledgerState: history.latest };
+      const isRepeatable = key && this.#ledger.journal.length === before && holdsSince(history.latest, result);
+      if (isRepeatable) this.#cache.set(key, result);
     }
     this.#countValues(result.masked?.fields.length ?? 0);
     return {
@@ -225,10 +250,10 @@ export class MaskingConversation implements Conversation {
   /** For changes that do not follow from the pieces read so far. */
   #nameChangesSince(before: number): void {
     const changes = this.#ledger.journal.slice(before);
-    if (changes.length === 0 || !this.#state || !this.#ledgerState) return;
+    if (changes.length === 0 || !this.#state) return;
     const step = JSON.stringify(changes.map((change) => ('original' in change ? change.original.mapping : change)));
     this.#state = nextState(this.#state, step);
-    this.#ledgerState = nextState(this.#ledgerState, step);
+    this.#history.mark(this.#state);
   }
 }
 

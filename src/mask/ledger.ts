@@ -20,6 +20,8 @@ const SHORTEST_LOGIN = 6;
 interface Entry {
   original: WatchedTerm;
   standIn: MappingTerm;
+  /** Made when the entry is first recorded. */
+  forms?: { standIns: readonly MappingTerm[]; logins: readonly WatchedTerm[] };
 }
 
 /** A new mapping, or a credential that is no longer known to the system prompt alone. It can be shared by ledgers. */
@@ -32,6 +34,17 @@ export function watchedTerm(mapping: Mapping): WatchedTerm {
 
 function entryOf(mapping: Mapping): Entry {
   return { original: watchedTerm(mapping), standIn: termOf(mapping, 'standIn') };
+}
+
+/** A login that was restored comes back in the output of the command that used it, so it is watched for too. */
+function formsOf(name: Mapping): NonNullable<Entry['forms']> {
+  const standIns = nameFormsOf(name);
+  const logins = standIns
+    .filter(({ isLogin, mapping }) => isLogin && mapping.original.length >= SHORTEST_LOGIN)
+    .map(({ mapping, spaced, boundary, derivedFrom }): WatchedTerm => {
+      return { mapping, key: mapping.original.toLowerCase(), spaced, boundary, derivedFrom, recurrence: 'always' };
+    });
+  return { standIns, logins };
 }
 
 function mappingOf(type: string, original: string, standIn: string, system: boolean): Mapping {
@@ -170,19 +183,18 @@ export class Ledger {
     return (this.#reserved.standInFor(mapping.original) ?? mapping.standIn) === mapping.standIn;
   }
 
-  #record({ original, standIn }: Entry): void {
+  #record(entry: Entry): void {
+    const { original, standIn } = entry;
     const { mapping } = original;
     if (!this.#byOriginal.has(mapping.original)) this.#byOriginal.set(mapping.original, mapping);
     this.#issued.set(mapping.standIn, mapping);
     this.#owners.set(standIn.key, original.key);
     this.standIns.add(standIn);
     this.watchFor(original);
-    for (const form of nameFormsOf(mapping)) {
-      this.standIns.add(form);
-      // A login that was restored comes back in the output of the command that used it.
-      const key = form.mapping.original.toLowerCase();
-      if (form.isLogin && key.length >= SHORTEST_LOGIN) this.originals.add({ ...form, key, recurrence: 'always' });
-    }
+    if (mapping.type !== 'PERSON') return;
+    entry.forms ??= formsOf(mapping);
+    for (const form of entry.forms.standIns) this.standIns.add(form);
+    for (const login of entry.forms.logins) this.originals.add(login);
   }
 
   #fixed(seed: string): string {

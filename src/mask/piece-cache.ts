@@ -8,6 +8,8 @@ export interface PieceResult {
   /** Undefined when the text was left as written. */
   masked: MaskedPiece | undefined;
   changes: LedgerChange[];
+  /** The last state of the ledger for which `masked` is known to be right. */
+  ledgerState?: string;
 }
 
 const MAX_BYTES = 32 * 2 ** 20;

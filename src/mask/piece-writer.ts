@@ -150,9 +150,9 @@ export class PieceWriter {
   }
 
   /** Gives a login the same form of its owner's stand-in. False where it is a word or a name in its own right. */
-  #takeUpLogin({ type, standIn }: Mapping, written: string): boolean {
+  #takeUpLogin({ type, original, standIn }: Mapping, written: string): boolean {
     if (factsOf(written.toLowerCase()) !== 0) return false;
-    this.#ledger.offer(type, written, caseLike(written, standIn), false);
+    this.#ledger.offer(type, written, written === original ? standIn : caseLike(written, standIn.toLowerCase()), false);
     return true;
   }
 

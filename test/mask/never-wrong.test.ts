@@ -212,3 +212,32 @@ describe('what the model makes of a name', () => {
     expect(restorer.restore('ckinnamon, cletusk').text).toBe('ckinnamon, brunom');
   });
 });
+
+describe('what is remembered of earlier requests', () => {
+  const lines = [
+    ...['Why does Zq81-kd7x fail?', 'DB_PASSWORD=Zq81-kd7x', 'Dear Odile Marchetti, hello.', 'ODILE is uid omarchetti'],
+    ...['image: rabbitmq:3', 'RABBITMQ_PASSWORD=rabbitmq', 'password: "rabbitmq"', 'See fernhill.example', 'Hello'],
+    ...['Mail ann@fernhill.example', 'Ask Kim Shaw Wood.', 'Kim Shaw Wood 58 Pine Road, Austin'],
+  ];
+  const piece = fc.record({ text: fc.constantFrom(...lines), system: fc.boolean() });
+
+  it('never changes how a conversation is masked', () =>
+    fc.assert(
+      fc.asyncProperty(
+        fc.array(piece, { maxLength: 7 }),
+        fc.array(fc.nat(7), { maxLength: 5 }),
+        async (all, lengths) => {
+          // A conversation that goes on from stored mappings remembers nothing.
+          const known = [{ type: 'CUSTOM', original: 'Blue Heron', standIn: 'Vorak Tilun' }];
+          for (const length of lengths) {
+            const pieces = all.slice(0, length);
+            const [quick, slow] = [[], known].map((known) => masker.conversation({ scope: 'tenant', known }));
+            const [remembered, fresh] = [await quick.mask(pieces), await slow.mask(pieces)];
+            expect(remembered.map(({ text }) => text)).toEqual(fresh.map(({ text }) => text));
+            expect(quick.added()).toEqual(slow.added());
+          }
+        },
+      ),
+      RUNS,
+    ));
+});
