@@ -15,8 +15,6 @@ import type { ReportSpan } from '../span.js';
 
 /** A miss costs more than a false alarm, so the tagger's odds are raised by this factor. */
 const CAUTION = 1.5;
-/** In German or Romance text, what the English tagger finds counts only if this one gives it such a chance. */
-const LEAST_AGREEMENT = 0.25;
 const LIKE_A_NAME = 5;
 const RUSSIAN_ENDING = /(?:ого|ому|[ыиое]м|[аеуыяюй])$/;
 
@@ -105,7 +103,7 @@ export class WorldReading {
     }
     for (const { start, end, confidence } of namesIn(sentence, writing, loadWorldModel())) {
       this.#names.push({ start: offset + start, end: offset + end, confidence: cautious(confidence), writing });
-      if (confidence >= LEAST_AGREEMENT) this.#ordinary?.fill(0, offset + start, offset + end);
+      this.#ordinary?.fill(0, offset + start, offset + end);
     }
   }
 }
