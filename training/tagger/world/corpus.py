@@ -20,7 +20,7 @@ LABELLED = {"ar-newsfane": "ar", "hi-hiner": "hi", "ja-stockmark-wikipedia": "ja
 LABELLED |= {"ru-factrueval": "ru", "zh-gsdsimp": "zh", "en-wikigold": "en"}
 LETTERS = {"ru": "[А-яё]+", "ar": "[ء-ي ]+", "hi": "[ऀ-ॿ]+", "zh": "[一-鿿]+", "ja": "[々ぁ-鿿]+", "ko": "[가-힯]+"}
 LATIN = "[A-ZÀ-Ý][a-zß-ɏ]+"
-PROMPTS = ["xquad", "mintaka", "lobechat_agents", "opensource_guide", "oasst1", "xcopa", "awesome_prompts_zh"]
+PROMPTS = ["xquad", "mintaka", "lobechat_agents", "opensource_guide", "xcopa", "awesome_prompts_zh"]
 # Everyday prompts name few people. These two are about people, so only the rule for Latin letters can label them.
 ENCYCLOPAEDIC = {"xquad", "mintaka"}
 HELD_OUT_SHARE = 0.1
