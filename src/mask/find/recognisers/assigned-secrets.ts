@@ -1,8 +1,8 @@
 import type { Recogniser } from '../span.js';
 import { lineBefore, type Value, valueAt } from './assigned-values.js';
-import { eachSecretName, isHarmlessSuffix, isSecret, type SecretKind } from './secret-names.js';
+import { eachSecretName, isHarmlessSuffix, isSecret, isSecretSetting, type SecretKind } from './secret-names.js';
 import { statedValue } from './stated-secrets.js';
-import { isInProgram, isSetting, roleOf } from './value-roles.js';
+import { isInProgram, isSetAsWritten, isSetting, roleOf } from './value-roles.js';
 
 /** From a keyword to its value in settings or code. */
 const ASSIGNMENT = new RegExp(
@@ -51,6 +51,7 @@ function assignedValue(text: string, named: SecretKind, from: number): Value | u
   // In the environment a token is no lexer's, and in a program a word after a colon is a type or a variable.
   if (named === 'credential' && text.endsWith('_TOKEN=', start)) kind = 'issued';
   if (named === 'issued' && !value.quoted && operator.includes(':') && isInProgram(text, start)) kind = 'credential';
+  if (!value.quoted && isSecretSetting(kind, value.text) && isSetAsWritten(text, value, operator)) return value;
   return role !== 'reference' && isSecret(kind, value.text, role === 'literal') ? value : undefined;
 }
 

@@ -28,7 +28,9 @@ const ISSUED_NAME =
 const BEFORE_HARMLESS =
   /(?:^|[^a-z])(?:public(?:key)?|pub|publishable|primary|foreign|sort|partition|cache|idempotency|object|row|page|next|continuation|sync|eos|bos|pad|unk|mask|sep|cls)[ _-]?$|(?:^|[^a-z])(?:by|com|sur|tres|mon|hot|tur)$|Page$/i;
 const NOT_A_VALUE =
-  /^(?:true|false|null|nil|none|undefined|string|str|number|int|id|boolean|bool|any|unknown|bytes|(?:Uint8)?Array(?:Buffer)?|text|required|optional|empty|hidden|yes|no|on|off|new|await|async|function|(?:new|old|current|confirm|user)?[ _-]?(?:pass|password|passwd|passphrase)|pwd|secret|token|bearer|basic)\W?$/i;
+  /^(?:true|false|null|nil|none|undefined|string|str|number|int|id|boolean|bool|any|unknown|bytes|(?:Uint8)?Array(?:Buffer)?|text|required|optional|empty|hidden|yes|no|on|off|new|await|async|function|bearer|basic)\W?$/i;
+/** In code these are a field's name or its caption. */
+const FIELD_NAME = /^(?:(?:new|old|current|confirm|user)?[ _-]?(?:pass|password|passwd|passphrase)|pwd|token)\W?$/i;
 /** A URL, a path, a hash, a package's version, or a carrier that another recogniser takes apart. */
 const SOMETHING_ELSE =
   /^(?:[a-z]+:\/\/|\.{0,2}\/[\w.-]+\/[a-z]+\b[\w./-]*$|~\/[\w./-]+$|-----|sha\d+-|[~^]?\d\d?\.\d\d?\.\d\d?$|Bearer |Basic )/;
@@ -94,18 +96,31 @@ function isPassword(value: string, literal: boolean): boolean {
   return !/\s/.test(value) && (looksRandom(value) || /\d|[a-z][!@#$%^&*]/i.test(value));
 }
 
-/** `literal` says that the value cannot be a variable's name: it is quoted, or it is in a file of settings. */
-export function isSecret(kind: SecretKind, value: string, literal: boolean): boolean {
-  if (
+function isNoValue(value: string): boolean {
+  return (
     value.length < 3 ||
     /^[:=_-]+$/.test(value) ||
     NOT_A_VALUE.test(value) ||
     isPlaceholder(value) ||
     SOMETHING_ELSE.test(value)
-  )
-    return false;
-  const namesVariable = /^[A-Z]+(?:_[A-Z\d]+)+$/.test(value) && !looksRandom(value);
-  if (namesVariable && (!literal || kind !== 'password' || speaksOfSecret(value))) return false;
+  );
+}
+
+function namesVariable(value: string): boolean {
+  return /^[A-Z]+(?:_[A-Z\d]+)+$/.test(value) && !looksRandom(value);
+}
+
+/** In a setting with a sure name, even the word "password" is the secret. */
+export function isSecretSetting(kind: SecretKind, value: string): boolean {
+  const isSure = kind === 'password' || (kind === 'issued' && value.length >= 6);
+  return isSure && !isNoValue(value) && !namesVariable(value);
+}
+
+/** `literal` says that the value cannot be a variable's name: it is quoted, or it is in a file of settings. */
+export function isSecret(kind: SecretKind, value: string, literal: boolean): boolean {
+  if (isNoValue(value) || FIELD_NAME.test(value)) return false;
+  if (kind !== 'password' && /^secret\W?$/i.test(value)) return false;
+  if (namesVariable(value) && (!literal || kind !== 'password' || speaksOfSecret(value))) return false;
   if (kind === 'password') return isPassword(value, literal);
   // A table of names may give `accessToken` the value `access_token`, or a header's name.
   if (

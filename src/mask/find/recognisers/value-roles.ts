@@ -1,3 +1,4 @@
+import { textBefore } from '../span.js';
 import { prefixLength } from '../structure/line-prefixes.js';
 import { lineBefore, type Value } from './assigned-values.js';
 import { speaksOfSecret } from './secret-names.js';
@@ -22,6 +23,10 @@ const PROGRAM_REACH = 400;
 /** Where code gets a secret from, or a call with a name or nothing between its brackets. */
 const SOURCE =
   /env|conf|settings|\b(?:args|opt\w*|params|props|req\w*|vars?|self|this)\b|^(?:get|read|load)|[([](?:["']|$)/i;
+/** An object that holds a program's settings, as in `process.env.KEY` or `var.db_password`. */
+const SOURCE_OBJECT =
+  /(?:^|\.)(?:env|environ|conf|config|cfg|settings|secrets|args|opts|options|params|props|req|request|vars?|local|data|module|self|this)\./i;
+const PLAIN_WORDS = /^[A-Za-z][\w-]*(?:\.[\w-]+)*$/;
 /** An environment variable is set in the same way in a file, a shell and a container. */
 const VARIABLE = /(?:^|[^\w.(])[A-Z][A-Z\d_]{2,80}=$|^ENV \w+ $/;
 
@@ -56,6 +61,23 @@ export function isSetting(line: string): boolean {
   return /^\s*(?:- )?[\w.-]+\s*[=:]\s*$/.test(line.slice(prefixLength(line)));
 }
 
+function continuesObject(text: string, lineStart: number): boolean {
+  return /[{(,]\s*$/.test(textBefore(text, lineStart, 4));
+}
+
+/** Whether a value without quotes is set in an environment or a file of settings, where no word is a variable. */
+export function isSetAsWritten(text: string, { start, text: value }: Value, operator: string): boolean {
+  const line = lineBefore(text, start);
+  const after = text.slice(start + value.length, start + value.length + 8);
+  if (!PLAIN_WORDS.test(value) || SOURCE_OBJECT.test(value) || isInProgram(text, start)) return false;
+  // With a space or a colon it may be a line of code that passes on a member of a like name.
+  if (!operator.endsWith('=') && /\./.test(value) && speaksOfSecret(value.slice(value.lastIndexOf('.')))) return false;
+  if (VARIABLE.test(line.slice(-90))) return /^(?:\s|$|\\n|["'`])/.test(after);
+  const isIndentedCode = operator.includes(' =') && (/^\s/.test(line) || value.includes('.'));
+  const endsLine = /^(?:[\r\n]|\\n|$| +#)/.test(after);
+  return endsLine && isSetting(line) && !isIndentedCode && !continuesObject(text, start - line.length);
+}
+
 /** The syntax around a value decides, since a password may be spelt like anything. */
 export function roleOf(text: string, { start, text: value }: Value, operator: string): Role {
   const line = lineBefore(text, start);
@@ -70,8 +92,9 @@ export function roleOf(text: string, { start, text: value }: Value, operator: st
   const isSpaced = operator.includes(' =');
   const isInSettings = !inProgram && isSetting(line);
   if (isExpression(value)) {
-    const continuesObject = /[{(,]\s*$/.test(text.slice(Math.max(0, start - line.length - 4), start - line.length));
-    return isInSettings && endsLine && !isSpaced && !continuesObject ? 'literal' : 'reference';
+    return isInSettings && endsLine && !isSpaced && !continuesObject(text, start - line.length)
+      ? 'literal'
+      : 'reference';
   }
   if (inProgram && mayBeCode(value)) return isLikelyCode(value) ? 'reference' : 'unsure';
   // Code passes on a variable of a like name.

@@ -46,7 +46,8 @@ function yamlValues(text: string): LabelledValue[] {
     }
     block = /^[|>][+-]?$/.test(rest) ? { label: key, indent } : undefined;
     if (dataIndent !== undefined && indent > dataIndent) {
-      if (key && !block) resource.entries.push({ label: SECRET_ENTRY, start: value.start, end: value.end });
+      if (!block && (key || !/\s/.test(rest.trim())))
+        resource.entries.push({ label: SECRET_ENTRY, start: value.start, end: value.end });
       return;
     }
     dataIndent = rest === '' && (key === 'data' || key === 'stringData') ? indent : undefined;

@@ -2,9 +2,11 @@ import { decodedView, JSON_ESCAPE } from '../../text/escapes.js';
 import type { View } from '../../text/view.js';
 import { eachMatch } from '../span.js';
 import { blockValues, hasBlocks } from './blocks.js';
+import { changedValues } from './changes.js';
 import type { LabelledValue } from './labels.js';
 import { withoutPrefixes } from './line-prefixes.js';
 import { hasLists, listedCells } from './lists.js';
+import { hasOpenKeys, nextLineValues } from './next-lines.js';
 import { pairedValues } from './pairs.js';
 import { tableCells } from './tables.js';
 
@@ -14,11 +16,14 @@ const ESCAPED_STRUCTURE = /\\[n"]/;
 
 /** The values that the text's structure gives a label, whatever stands before its lines. */
 export function labelledValues(text: string): LabelledValue[] {
-  const found = tableCells(text).concat(pairedValues(text));
-  const [lists, blocks] = [hasLists(text), hasBlocks(text)];
-  if (!lists && !blocks) return found;
+  const found = tableCells(text).concat(pairedValues(text), changedValues(text));
+  const [lists, blocks, openKeys] = [hasLists(text), hasBlocks(text), hasOpenKeys(text)];
+  if (!lists && !blocks && !openKeys) return found;
   const view = withoutPrefixes(text);
-  const inView = (lists ? listedCells(view.text) : []).concat(blocks ? blockValues(view.text) : []);
+  const inView = (lists ? listedCells(view.text) : []).concat(
+    blocks ? blockValues(view.text) : [],
+    openKeys ? nextLineValues(view.text) : [],
+  );
   return found.concat(
     // A value at the very start of a line begins after its prefix.
     inView.map(({ label, start, end }) => ({ label, start: view.rawOffset(start + 1) - 1, end: view.rawOffset(end) })),

@@ -1,5 +1,6 @@
 import { NAME_KEYS, VALUE_KEYS } from '../../../wire/json-labels.js';
 import { eachMatch, textBefore } from '../span.js';
+import { changedTo } from './changes.js';
 import { isTelling, type LabelledValue } from './labels.js';
 import { quotedAt, type Scalar } from './scalars.js';
 
@@ -57,8 +58,10 @@ export function pairedValues(text: string): LabelledValue[] {
   const outer: { name?: typeof name; openedAt?: number | undefined }[] = [];
   /** A value that came before any name. */
   let waiting: Scalar | undefined;
-  const add = (label: string, { start, end }: Scalar) => {
-    if (end > start && LABEL.test(label) && isTelling(label)) found.push({ label, start, end });
+  const add = (label: string, value: Scalar) => {
+    if (!LABEL.test(label) || !isTelling(label)) return;
+    for (const scalar of [value, changedTo(text, value.next)])
+      if (scalar && scalar.end > scalar.start) found.push({ label, start: scalar.start, end: scalar.end });
   };
 
   eachMatch(TOKEN, text, ({ 0: token, 1: nameKey, 2: nameTag, index }, end) => {

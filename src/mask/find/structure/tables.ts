@@ -75,7 +75,8 @@ export function rowAt(text: string, index: number): Row | undefined {
 export function tableCells(text: string, visitRow?: (row: Row) => void): LabelledValue[] {
   const found: LabelledValue[] = [];
   let header: Header | undefined;
-  eachMatch(LINE, /[\r\n]/.test(text) ? text : '', ({ 0: line, index }) => {
+  if (!/[\r\n]/.test(text)) return found;
+  eachMatch(LINE, text, ({ 0: line, index }) => {
     if (line.trim() === '') return;
     visitRow?.({ start: index, header: header?.line });
     ROW.lastIndex = index;
