@@ -24,6 +24,24 @@ export interface ConversationParts {
   state: string | undefined;
 }
 
+/** A class, since an object with a getter of its own is slow to make and to read. */
+class BudgetPacer implements Pacer {
+  constructor(
+    private readonly budget: Budget,
+    private readonly signal: AbortSignal | undefined,
+    private readonly beforeRest: () => void,
+  ) {}
+
+  get due(): boolean {
+    return this.budget.mustGiveWay;
+  }
+
+  rest(): Promise<void> {
+    this.beforeRest();
+    return this.budget.giveWay(this.signal);
+  }
+}
+
 export class MaskingConversation implements Conversation {
   readonly #ledger: Ledger;
   readonly #finder: SpanFinder;
@@ -56,7 +74,7 @@ export class MaskingConversation implements Conversation {
       this.#state = undefined;
       return pieces.map(({ text }) => ({ text, fields: [] }));
     }
-    const pacer = this.#pacer(signal);
+    const pacer = new BudgetPacer(this.#budget, signal, () => this.#countStandIns());
     const masked: MaskedPiece[] = [];
     try {
       await this.#reserve(pieces, pacer);
@@ -122,19 +140,6 @@ export class MaskingConversation implements Conversation {
     const { standIns, originals } = this.#ledger;
     if (!standIns.empty || !originals.empty || found.some(({ spans }) => spans.length > 0)) return false;
     return pieces.every(({ uses, mentions }) => !uses?.length && !mentions?.length);
-  }
-
-  #pacer(signal: AbortSignal | undefined): Pacer {
-    const budget = this.#budget;
-    return {
-      get due() {
-        return budget.mustGiveWay;
-      },
-      rest: () => {
-        this.#countStandIns();
-        return budget.giveWay(signal);
-      },
-    };
   }
 
   #countStandIns(): void {

@@ -1,5 +1,6 @@
 import { actionFor, type MaskingPolicy } from '../policy.js';
 import { boundaryOf, joinsLeft, joinsRight } from '../text/boundaries.js';
+import { zeroedBytes } from '../text/bytes.js';
 import { startsWithStrayBackslash } from '../text/escapes.js';
 import { plainView } from '../text/variants.js';
 import type { Piece } from '../types.js';
@@ -7,7 +8,7 @@ import { neverMasked, operatorRecognisers } from './operator-rules.js';
 import { RECOGNISERS } from './recognisers/index.js';
 import { internalHosts } from './recognisers/internal-hosts.js';
 import { isSecretField } from './recognisers/secret-names.js';
-import type { Recogniser, Span } from './span.js';
+import type { Recogniser, ReportSpan, Span } from './span.js';
 import { embeddedDocuments, labelledValues } from './structure/index.js';
 
 const MAX_KEY_LENGTH = 64;
@@ -72,16 +73,15 @@ function claimsIn({ text, key }: Piece, policy: MaskingPolicy, recognisers = act
   if (key && actionFor(policy, 'SECRET') !== 'off' && isSecretField(key.slice(-MAX_KEY_LENGTH), text)) {
     claims.push({ type: 'SECRET', start: text.length - text.trimStart().length, end: text.trimEnd().length });
   }
+  let readsRaw = false;
+  const offset = (index: number) => Math.max(0, (readsRaw ? index : view.rawOffset(index)) - label.length);
+  const report: ReportSpan = (type, start, end, confidence) => {
+    if (confidence < policy.threshold || actionFor(policy, type) === 'off') return;
+    if (offset(end) > offset(start)) claims.push({ type, start: offset(start), end: offset(end) });
+  };
   for (const recogniser of recognisers) {
-    const offset = (index: number) => Math.max(0, (recogniser.raw ? index : view.rawOffset(index)) - label.length);
-    recogniser.find(
-      recogniser.raw ? raw : view.text,
-      (type, start, end, confidence) => {
-        if (confidence < policy.threshold || actionFor(policy, type) === 'off') return;
-        if (offset(end) > offset(start)) claims.push({ type, start: offset(start), end: offset(end) });
-      },
-      policy.threshold,
-    );
+    readsRaw = recogniser.raw ?? false;
+    recogniser.find(readsRaw ? raw : view.text, report, policy.threshold);
   }
   return claims;
 }
@@ -93,14 +93,14 @@ function settle(text: string, claims: Span[], policy: MaskingPolicy): Span[] {
     ({ type, start, end }) => actionFor(policy, type) === 'block' && !isNever(text.slice(start, end)),
   );
   if (blocked.length > 0) return blocked;
-  const taken = new Uint8Array(text.length);
+  const taken = zeroedBytes(text.length);
   const spans: Span[] = [];
   for (const claim of claims) {
     if (startsWithStrayBackslash(text.slice(claim.start, claim.start + 2))) claim.start++;
     const spared = isNever(text.slice(claim.start, claim.end));
     for (const span of freeParts(text, claim, taken)) {
       if (!spared) spans.push(...inSections(text, widen(text, span, taken)));
-      taken.fill(1, span.start, span.end);
+      for (let index = span.start; index < span.end; index++) taken[index] = 1;
     }
   }
   return spans.sort((a, b) => a.start - b.start);
@@ -109,7 +109,9 @@ function settle(text: string, claims: Span[], policy: MaskingPolicy): Span[] {
 /** What earlier claims have left of this one. Dropping it whole would leak the rest of a value. */
 function freeParts(text: string, claim: Span, taken: Uint8Array): Span[] {
   const { type, start, end } = claim;
-  if (!taken.subarray(start, end).includes(1)) return [claim];
+  let free = start;
+  while (free < end && !taken[free]) free++;
+  if (free === end) return [claim];
   // A password in a URL can look like the start of an e-mail address.
   if (type === 'EMAIL') return [];
   const parts: Span[] = [];

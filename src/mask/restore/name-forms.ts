@@ -1,3 +1,4 @@
+import { withoutAccents } from '../text/characters.js';
 import type { Mapping } from '../types.js';
 import type { MappingTerm } from './terms.js';
 
@@ -45,8 +46,4 @@ export function nameFormsOf(derivedFrom: Mapping): readonly NameFormTerm[] {
     ...LOGINS.map((form) => termOf(form, form(plainGiven, plainSurname), true)),
     ...WITH_INITIAL.map((form) => termOf(form, form(given, surname), false)),
   ].filter(({ key }) => !plurals.includes(key));
-}
-
-function withoutAccents(word: string): string {
-  return /^[A-Za-z]+$/.test(word) ? word : word.normalize('NFD').replace(/\p{M}/gu, '');
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { caseLike } from '../text/characters.js';
+import { caseLike, withoutAccents } from '../text/characters.js';
 import type { Draft, Form } from './form.js';
 import { inventWord, scramble } from './scramble.js';
 
@@ -38,7 +38,7 @@ export function nameWord(word: string, draft: Draft): string {
   const lower = word.toLowerCase();
   const random = draft.random(lower);
   const { pools, poolOf } = nameLists();
-  const pool = pools[poolOf.get(lower.normalize('NFD').replace(/\p{M}/gu, '')) ?? 'surname'];
+  const pool = pools[poolOf.get(withoutAccents(lower)) ?? 'surname'];
   return caseLike(word, draft.attempt < POOL_ATTEMPTS ? random.pick(pool) : inventWord(random, 4));
 }
 

@@ -20,7 +20,12 @@ const RANKS = 0x3f;
 const FLAGS_AND_SCORE = 0xffc0;
 
 /** A token's shape with a rough idea of what the word is. Few enough kinds that they can be combined. */
-function kind({ shape, facts, hash }: Token): number {
+function kind(token: Token): number {
+  token.kind ||= kindOf(token);
+  return token.kind;
+}
+
+function kindOf({ shape, facts, hash }: Token): number {
   if (shape === TokenShape.punctuation) return hash << 8;
   if (shape === TokenShape.edge || shape > TokenShape.twoCapitals) return shape;
   const score = nameScore(facts);
@@ -192,7 +197,8 @@ export class FeatureReader {
 
   #word(offset: number): number {
     const token = this.#at(offset);
-    return isKnownByName(this.#text, token) ? token.hash : 1;
+    token.identity ||= isKnownByName(this.#text, token) ? token.hash : 1;
+    return token.identity;
   }
 
   #ending({ start, end }: Token, length: number): number {

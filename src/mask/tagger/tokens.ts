@@ -26,10 +26,22 @@ export interface Token {
   facts: number;
   /** No space comes before it. */
   attached: boolean;
+  /** Two features that the token's neighbours all ask for. 0 until the first of them does. */
+  kind: number;
+  identity: number;
 }
 
 /** Stands before the first token and after the last. */
-const EDGE: Token = { start: 0, end: 0, shape: TokenShape.edge, hash: 0, facts: 0, attached: false };
+const EDGE: Token = {
+  start: 0,
+  end: 0,
+  shape: TokenShape.edge,
+  hash: 0,
+  facts: 0,
+  attached: false,
+  kind: 0,
+  identity: 0,
+};
 
 /** Checks the bounds itself, as reading outside an array sends V8 down a slow path. */
 export function tokenAt(tokens: Token[], index: number): Token {
@@ -119,17 +131,29 @@ export function tokenise(text: string, lexicon: Lexicon): Token[] {
         hash,
         facts: shape >= TokenShape.lettersAndDigits ? 0 : lexicon.facts(hash),
         attached,
+        kind: 0,
+        identity: 0,
       });
     } else if (code === 0x0a) {
       const previous = tokens.at(-1);
       // A blank line is one token too, but not the same one.
       if (previous?.shape === TokenShape.lineBreak) previous.hash = 0x0b;
-      else tokens.push({ start, end, shape: TokenShape.lineBreak, hash: code, facts: 0, attached: false });
+      else
+        tokens.push({
+          start,
+          end,
+          shape: TokenShape.lineBreak,
+          hash: code,
+          facts: 0,
+          attached: false,
+          kind: 0,
+          identity: 0,
+        });
     } else if (fold(code) !== 0x20) {
       // Other scripts and emoji are all one kind of token, and a run of them is one.
       if (code >= 0x2e80) while (text.charCodeAt(end) >= 0x2e80) end++;
       const hash = code >= 0x2e80 ? 0x2e80 : code === 0x201c || code === 0x201d ? 0x22 : fold(code);
-      tokens.push({ start, end, shape: TokenShape.punctuation, hash, facts: 0, attached });
+      tokens.push({ start, end, shape: TokenShape.punctuation, hash, facts: 0, attached, kind: 0, identity: 0 });
     }
     attached = fold(code) !== 0x20;
   }

@@ -39,3 +39,7 @@ export function caseLike(model: string, word: string): string {
   if (hasSmall && !hasCapital) return word.toLowerCase();
   return hasCapital && !hasSmall ? word.toUpperCase() : capitalise(word);
 }
+
+export function withoutAccents(word: string): string {
+  return /^[A-Za-z]+$/.test(word) ? word : word.normalize('NFD').replace(/\p{M}/gu, '');
+}

@@ -77,7 +77,9 @@ export function escapeLike(model: string, plain: string): string {
 
 export type { View };
 
+const sameOffset = (offset: number) => offset;
+
 /** A text with its escapes decoded. */
 export function decodedView(raw: string, escapes: RegExp = ANY_ESCAPE): View {
-  return rewrittenView(raw, escapes, decodeEscape);
+  return /[\\%&]/.test(raw) ? rewrittenView(raw, escapes, decodeEscape) : { text: raw, rawOffset: sameOffset };
 }

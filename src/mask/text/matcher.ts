@@ -1,4 +1,5 @@
 import { type Boundary, joinsLeft, joinsRight, rightIsOpen } from './boundaries.js';
+import { zeroedBytes } from './bytes.js';
 import { fold, isAlphanumeric, isDigit } from './characters.js';
 import {
   decode,
@@ -42,9 +43,9 @@ const SPACE = 0x20;
 const GROUP_SEPARATORS = new Set([...' .-()/'].map((char) => char.charCodeAt(0)));
 const MAX_GROUP_GAP = 3;
 const MAX_SPACE_RUN = 80;
-const FILTER_SIZE = 2048;
+const FILTER_BITS = 16_384;
 /** Shared until the first term comes, as most conversations never have one. */
-const EMPTY_FILTER = new Uint8Array(FILTER_SIZE);
+const EMPTY_FILTER = zeroedBytes(FILTER_BITS / 8);
 
 export function matchKey(value: string): string {
   const plain = decode(value);
@@ -72,7 +73,11 @@ function plainCodeAt(text: string, index: number): number {
 /** A slot for three characters, or -1 where they do not tell how a term would begin. */
 function filterSlot(first: number, second: number, third: number): number {
   if ((first | second | third) < 0 || (second === SPACE && third === SPACE)) return -1;
-  return (first * 961 + second * 31 + third) & (FILTER_SIZE - 1);
+  return (first * 961 + second * 31 + third) & (FILTER_BITS - 1);
+}
+
+function isMarked(filter: Uint8Array, slot: number): boolean {
+  return ((filter[slot >> 3] as number) & (1 << (slot & 7))) !== 0;
 }
 
 /** Finds many terms in one pass, whatever their case, escapes or spacing, in whole texts and in unfinished ones. */
@@ -81,6 +86,7 @@ export class Matcher<T extends Term> {
   readonly #spaced = new TrieNode<T>('');
   /** Marks how plain terms begin, which rules out most places in a text without a walk down the tree. */
   #filter = EMPTY_FILTER;
+  #hasShortTerms = false;
   #spacedMayStartWithLetter = false;
 
   get empty(): boolean {
@@ -89,11 +95,19 @@ export class Matcher<T extends Term> {
 
   add(term: T): void {
     const { key } = term;
-    if (this.#filter === EMPTY_FILTER) this.#filter = new Uint8Array(FILTER_SIZE);
+    if (this.#filter === EMPTY_FILTER) this.#filter = zeroedBytes(FILTER_BITS / 8);
     (term.spaced ? this.#spaced : this.#plain).insert(key, term);
     if (term.spaced) this.#spacedMayStartWithLetter ||= !isDigit(key.charCodeAt(0));
-    else if (key.length < 3) this.#filter.fill(1);
-    else this.#filter[filterSlot(key.charCodeAt(0), key.charCodeAt(1), key.charCodeAt(2))] = 1;
+    else {
+      // A term of one or two characters is marked as if zeros followed it.
+      const slot = filterSlot(
+        key.charCodeAt(0),
+        key.length > 1 ? key.charCodeAt(1) : 0,
+        key.length > 2 ? key.charCodeAt(2) : 0,
+      );
+      this.#filter[slot >> 3] = (this.#filter[slot >> 3] as number) | (1 << (slot & 7));
+      this.#hasShortTerms ||= key.length < 3;
+    }
   }
 
   /** The leftmost, longest matches. `stop` is where to go on: before the end only if the rest is undecided. */
@@ -120,6 +134,7 @@ export class Matcher<T extends Term> {
   #nextStart(text: string, from: number, to: number): number {
     const filter = this.#filter;
     const spaced = this.#spaced.children;
+    const hasShortTerms = this.#hasShortTerms;
     let second = plainCodeAt(text, from);
     let third = plainCodeAt(text, from + 1);
     for (let index = from; index < to; index++) {
@@ -127,7 +142,12 @@ export class Matcher<T extends Term> {
       second = third;
       third = plainCodeAt(text, index + 2);
       const slot = filterSlot(first, second, third);
-      if (slot < 0 ? first < 0 || this.#plain.children?.has(first) : filter[slot] === 1) return index;
+      if (slot < 0 ? first < 0 || this.#plain.children?.has(first) : isMarked(filter, slot)) return index;
+      if (
+        hasShortTerms &&
+        (isMarked(filter, filterSlot(first, second, 0)) || isMarked(filter, filterSlot(first, 0, 0)))
+      )
+        return index;
       if (spaced && (this.#spacedMayStartWithLetter || isDigit(first)) && spaced.has(first)) return index;
     }
     return to;

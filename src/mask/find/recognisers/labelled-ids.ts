@@ -26,10 +26,18 @@ const OTHER = label(
 const NATIONAL_ABROAD = '身份[证證](?:[号號][码碼]?|字號)?|マイナンバー|個人番号|주민(?:등록)?번호|снилс|инн';
 const OTHER_ABROAD =
   '(?:护照|護照|[账帐帳]户?|病历|病歷|社保|驾驶证|工)[号號][码碼]?|(?:旅券|パスポート|口座|保険証|免許証|社員)番号|(?:여권|계좌) ?번호|паспорта?';
-const LABEL = new RegExp(
-  `(?<![a-z])(?:(${SSN})|(${NATIONAL}|${NATIONAL_ABROAD}|${NATIONAL_ID_LABELS})|${OTHER}|${OTHER_ABROAD}|${ID_LABELS}|(employee|patient|member|account|policy|student|badge|licen[cs]e|(?:my|his|her|their) id))(?!(?<=[a-z])[a-z])`,
-  'gi',
+const labelPattern = (national: string, other: string) =>
+  new RegExp(
+    `(?<![a-z])(?:(${SSN})|(${national})|${other}|(employee|patient|member|account|policy|student|badge|licen[cs]e|(?:my|his|her|their) id))(?!(?<=[a-z])[a-z])`,
+    'gi',
+  );
+const ANY_LABEL = labelPattern(
+  `${NATIONAL}|${NATIONAL_ABROAD}|${NATIONAL_ID_LABELS}`,
+  `${OTHER}|${OTHER_ABROAD}|${ID_LABELS}`,
 );
+/** Quicker, for a text that can hold none of the other labels. */
+const HOME_LABEL = labelPattern(NATIONAL, OTHER);
+const MAY_BE_ABROAD = /[\u00b0-\u1fff\u2116\u3041-\ud7a3]|num[em]|nr\b/i;
 /** Punctuation and a few small words may come between a label and its value. */
 const LINK =
   /(?:[\s"'*:=#.,()\\>–：是为為は는은№—-]|هو|[éè](?= )|\b(?:is|was|of|as|reads|number|no|on file|ending in|for \p{L}{1,20}(?: \p{L}{1,20})?|ist|lautet|est|es|le|el)\b){0,20}?(?=[A-Z]{0,6}[ -]?(?:[A-Z]{1,4}-)?[A-Za-z]{0,6}\d)(?=\w)/uy;
@@ -51,7 +59,8 @@ export const labelledIds: Recogniser = {
   find(text, report) {
     if (!/\d/.test(text)) return;
     eachMatch(SELF_LABELLED, text, ({ index }, end) => report('ID_NUMBER', index, end, 0.7));
-    eachMatch(LABEL, text, ([name, ssn, national, bareNoun], labelEnd) => {
+    const labels = MAY_BE_ABROAD.test(text) ? ANY_LABEL : HOME_LABEL;
+    eachMatch(labels, text, ([name, ssn, national, bareNoun], labelEnd) => {
       LINK.lastIndex = CLAUSE.lastIndex = labelEnd;
       const link = (LINK.exec(text) ?? (/(?:number|ssn|mrn)$/i.test(name) ? CLAUSE.exec(text) : null))?.[0];
       if (link === undefined) return;
@@ -67,7 +76,7 @@ export const labelledIds: Recogniser = {
       if (national && digits < (hasLetter ? 4 : 7)) return;
       const type = ssn && digits === 9 ? 'SSN' : ssn || national ? 'NATIONAL_ID' : 'ID_NUMBER';
       report(type, start, VALUE.lastIndex, bareNoun ? 0.6 : 0.9);
-      LABEL.lastIndex = VALUE.lastIndex;
+      labels.lastIndex = VALUE.lastIndex;
     });
   },
 };

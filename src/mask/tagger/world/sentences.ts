@@ -37,12 +37,16 @@ const FOREIGN_SIGN = new RegExp(
 
 export const mayBeForeign = (text: string) => FOREIGN_SIGN.test(text);
 
+function lengthToLastPause(window: string): number {
+  if (window.length < LONGEST_SENTENCE) return window.length;
+  const pause = window.slice(LONGEST_SENTENCE / 2).search(/[,，、;\s][^,，、;\s]*$/) + 1;
+  return pause > 0 ? LONGEST_SENTENCE / 2 + pause : window.length;
+}
+
 export function* sentencesOf(text: string): Generator<{ sentence: string; offset: number }> {
   for (let offset = 0; offset < text.length; ) {
     const window = text.slice(offset, offset + LONGEST_SENTENCE);
-    const isWhole = window.length < LONGEST_SENTENCE;
-    const pause = isWhole ? 0 : window.slice(LONGEST_SENTENCE / 2).search(/[,，、;\s][^,，、;\s]*$/) + 1;
-    const length = window.search(SENTENCE_END) + 1 || (pause > 0 ? LONGEST_SENTENCE / 2 + pause : window.length);
+    const length = window.search(SENTENCE_END) + 1 || lengthToLastPause(window);
     yield { sentence: window.slice(0, length), offset };
     offset += length;
   }
