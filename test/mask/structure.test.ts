@@ -244,6 +244,7 @@ const TEXTS = {
     'def f(pw):\n    password = pw\n    connect(password=args.pw, api_key=api_key)',
     '- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: db\n      key: password\n- name: MODE\n  value: fast',
     'connect(\n    user=user,\n    password=password\n)',
+    'first = list_commits(repo, token=token)[0].commit_id',
     'password: user.password\nDB_PASSWORD=process.env.DB_PASS\npassword: string',
     'password:\n  type: string\nsecrets:\n- db_secret_1\npassword:\n  The one to log in with\npassword:\nport',
     '{"password": "Enter your password", "accessToken": "access_token"}',

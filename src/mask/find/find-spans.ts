@@ -1,6 +1,5 @@
 import { actionFor, type MaskingPolicy } from '../policy.js';
 import { boundaryOf, joinsLeft, joinsRight } from '../text/boundaries.js';
-import { zeroedBytes } from '../text/bytes.js';
 import { startsWithStrayBackslash } from '../text/escapes.js';
 import { plainView } from '../text/variants.js';
 import type { Piece } from '../types.js';
@@ -93,7 +92,7 @@ function settle(text: string, claims: Span[], policy: MaskingPolicy): Span[] {
     ({ type, start, end }) => actionFor(policy, type) === 'block' && !isNever(text.slice(start, end)),
   );
   if (blocked.length > 0) return blocked;
-  const taken = zeroedBytes(text.length);
+  const taken = new Uint8Array(text.length);
   const spans: Span[] = [];
   for (const claim of claims) {
     if (startsWithStrayBackslash(text.slice(claim.start, claim.start + 2))) claim.start++;

@@ -77,7 +77,16 @@ export class SpanFinder {
     };
     const all = await budget.map(pieces, lookUp, signal);
     try {
-      await this.#read(unread, search, count);
+      const cost = unread.reduce((sum, { piece }) => sum + costOf(piece), 0);
+      budget.reach('characters', cost);
+      if (cost > INLINE_LIMIT) await this.#readInWorkers(unread, search, count);
+      else {
+        for (const { piece, found } of unread) {
+          found.spans = findSpans(piece, policy);
+          count(found.spans);
+          this.#cache.set(found.id, found.spans);
+        }
+      }
     } catch (cause) {
       signal?.throwIfAborted();
       if (cause instanceof WardgateError) throw cause;
@@ -90,18 +99,17 @@ export class SpanFinder {
     return this.#pool.close();
   }
 
-  async #read(unread: readonly Unread[], search: Search, count: (spans: readonly Span[]) => void): Promise<void> {
-    const cost = unread.reduce((sum, { piece }) => sum + costOf(piece), 0);
-    search.budget.reach('characters', cost);
+  async #readInWorkers(
+    unread: readonly Unread[],
+    search: Search,
+    count: (spans: readonly Span[]) => void,
+  ): Promise<void> {
     for (const batch of batchesOf(unread)) {
       const pieces = batch.map(({ piece }) => piece);
       let results: Span[][];
       if (pieces[0] && pieces[0].text.length > SECTION) results = [await this.#inSections(pieces[0], search, count)];
       else {
-        results =
-          cost <= INLINE_LIMIT
-            ? pieces.map((piece) => findSpans(piece, search.policy))
-            : unpackSpans((await this.#inWorker({ pieces }, search)).spans);
+        results = unpackSpans((await this.#inWorker({ pieces }, search)).spans);
         results.forEach(count);
       }
       for (const [index, { found }] of batch.entries()) {

@@ -42,8 +42,7 @@ export function nameFormsOf(derivedFrom: Mapping): readonly NameFormTerm[] {
   const [plainGiven, plainSurname] = [withoutAccents(given), withoutAccents(surname)];
   // A name with an s after it is a plural.
   const plurals = [`${givenStandIn}s`.toLowerCase(), `${surnameStandIn}s`.toLowerCase()];
-  return [
-    ...LOGINS.map((form) => termOf(form, form(plainGiven, plainSurname), true)),
-    ...WITH_INITIAL.map((form) => termOf(form, form(given, surname), false)),
-  ].filter(({ key }) => !plurals.includes(key));
+  const terms = LOGINS.map((form) => termOf(form, form(plainGiven, plainSurname), true));
+  for (const form of WITH_INITIAL) terms.push(termOf(form, form(given, surname), false));
+  return terms.filter(({ key }) => !plurals.includes(key));
 }

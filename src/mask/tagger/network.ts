@@ -63,23 +63,35 @@ function unpack(unit: number, whole: number, odd: number, count: number): void {
 
 /** Writes the probability of each output, given the first `count` of `features`. */
 export function predict({ rows, output }: Network, features: Uint16Array, count: number, result: Float32Array): void {
-  // This loop is most of the tagger's time. It reads eight weights a step, and sums them two to an integer.
-  for (let word = 0; word < WORDS_IN_ROW; word += 2) {
+  // This loop is most of the tagger's time. It reads sixteen weights a step, and sums them two to an integer.
+  for (let word = 0; word < WORDS_IN_ROW; word += 4) {
     let first = 0;
     let firstOdd = 0;
     let second = 0;
     let secondOdd = 0;
+    let third = 0;
+    let thirdOdd = 0;
+    let fourth = 0;
+    let fourthOdd = 0;
     for (let index = 0; index < count; index++) {
       const at = (features[index] as number) * WORDS_IN_ROW + word;
-      const low = rows[at] as number;
-      const high = rows[at + 1] as number;
-      first = (first + low) | 0;
-      firstOdd = (firstOdd + ((low >> 8) & 0x00ff00ff)) | 0;
-      second = (second + high) | 0;
-      secondOdd = (secondOdd + ((high >> 8) & 0x00ff00ff)) | 0;
+      let weights = rows[at] as number;
+      first = (first + weights) | 0;
+      firstOdd = (firstOdd + ((weights >> 8) & 0x00ff00ff)) | 0;
+      weights = rows[at + 1] as number;
+      second = (second + weights) | 0;
+      secondOdd = (secondOdd + ((weights >> 8) & 0x00ff00ff)) | 0;
+      weights = rows[at + 2] as number;
+      third = (third + weights) | 0;
+      thirdOdd = (thirdOdd + ((weights >> 8) & 0x00ff00ff)) | 0;
+      weights = rows[at + 3] as number;
+      fourth = (fourth + weights) | 0;
+      fourthOdd = (fourthOdd + ((weights >> 8) & 0x00ff00ff)) | 0;
     }
     unpack(word * 4, first, firstOdd, count);
     unpack(word * 4 + 4, second, secondOdd, count);
+    unpack(word * 4 + 8, third, thirdOdd, count);
+    unpack(word * 4 + 12, fourth, fourthOdd, count);
   }
   for (let label = 0; label < OUTPUTS; label++) {
     const weights = label * (HIDDEN + 1);

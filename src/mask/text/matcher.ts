@@ -1,5 +1,4 @@
 import { type Boundary, joinsLeft, joinsRight, rightIsOpen } from './boundaries.js';
-import { zeroedBytes } from './bytes.js';
 import { fold, isAlphanumeric, isDigit } from './characters.js';
 import {
   decode,
@@ -9,6 +8,7 @@ import {
   startsEscape,
   startsWithStrayBackslash,
 } from './escapes.js';
+import { SLOTS, StartFilter } from './start-filter.js';
 import { TrieNode } from './trie.js';
 
 export interface Term {
@@ -43,13 +43,15 @@ const SPACE = 0x20;
 const GROUP_SEPARATORS = new Set([...' .-()/'].map((char) => char.charCodeAt(0)));
 const MAX_GROUP_GAP = 3;
 const MAX_SPACE_RUN = 80;
-const FILTER_BITS = 16_384;
 /** Shared until the first term comes, as most conversations never have one. */
-const EMPTY_FILTER = zeroedBytes(FILTER_BITS / 8);
+const EMPTY_FILTER = new StartFilter();
+
+/** Printable ASCII without a character that may start an escape. */
+const PLAIN_WORDS = /^[ -$'-[\]-~]*$/;
 
 export function matchKey(value: string): string {
+  if (PLAIN_WORDS.test(value) && !value.includes('  ')) return value.toLowerCase();
   const plain = decode(value);
-  if (/^[!-~]*$/.test(plain)) return plain.toLowerCase();
   const folded = plain.replace(/[^!-@a-z]/g, (char) => String.fromCharCode(fold(char.charCodeAt(0))));
   return folded.replace(/ {2,}/g, ' ');
 }
@@ -73,11 +75,7 @@ function plainCodeAt(text: string, index: number): number {
 /** A slot for three characters, or -1 where they do not tell how a term would begin. */
 function filterSlot(first: number, second: number, third: number): number {
   if ((first | second | third) < 0 || (second === SPACE && third === SPACE)) return -1;
-  return (first * 961 + second * 31 + third) & (FILTER_BITS - 1);
-}
-
-function isMarked(filter: Uint8Array, slot: number): boolean {
-  return ((filter[slot >> 3] as number) & (1 << (slot & 7))) !== 0;
+  return (first * 961 + second * 31 + third) & (SLOTS - 1);
 }
 
 /** Finds many terms in one pass, whatever their case, escapes or spacing, in whole texts and in unfinished ones. */
@@ -95,7 +93,7 @@ export class Matcher<T extends Term> {
 
   add(term: T): void {
     const { key } = term;
-    if (this.#filter === EMPTY_FILTER) this.#filter = zeroedBytes(FILTER_BITS / 8);
+    if (this.#filter === EMPTY_FILTER) this.#filter = new StartFilter();
     (term.spaced ? this.#spaced : this.#plain).insert(key, term);
     if (term.spaced) this.#spacedMayStartWithLetter ||= !isDigit(key.charCodeAt(0));
     else {
@@ -105,7 +103,7 @@ export class Matcher<T extends Term> {
         key.length > 1 ? key.charCodeAt(1) : 0,
         key.length > 2 ? key.charCodeAt(2) : 0,
       );
-      this.#filter[slot >> 3] = (this.#filter[slot >> 3] as number) | (1 << (slot & 7));
+      this.#filter.add(slot);
       this.#hasShortTerms ||= key.length < 3;
     }
   }
@@ -142,11 +140,8 @@ export class Matcher<T extends Term> {
       second = third;
       third = plainCodeAt(text, index + 2);
       const slot = filterSlot(first, second, third);
-      if (slot < 0 ? first < 0 || this.#plain.children?.has(first) : isMarked(filter, slot)) return index;
-      if (
-        hasShortTerms &&
-        (isMarked(filter, filterSlot(first, second, 0)) || isMarked(filter, filterSlot(first, 0, 0)))
-      )
+      if (slot < 0 ? first < 0 || this.#plain.children?.has(first) : filter.mayHave(slot)) return index;
+      if (hasShortTerms && (filter.mayHave(filterSlot(first, second, 0)) || filter.mayHave(filterSlot(first, 0, 0))))
         return index;
       if (spaced && (this.#spacedMayStartWithLetter || isDigit(first)) && spaced.has(first)) return index;
     }
@@ -155,11 +150,11 @@ export class Matcher<T extends Term> {
 
   #matchAt(text: string, start: number, open: boolean, afterMatch: boolean): Outcome<T> {
     const { found, undecided } = this.#candidates(text, start, open);
-    const fitsLeft = (boundary: Boundary) => afterMatch || !joinsLeft(boundary, text, start);
     if (undecided) return UNDECIDED;
-    for (const match of found.sort((a, b) => b.end - a.end)) {
+    if (found.length > 1) found.sort((a, b) => b.end - a.end);
+    for (const match of found) {
       const { boundary } = match.terms[0] as T;
-      if (!fitsLeft(boundary)) continue;
+      if (!afterMatch && joinsLeft(boundary, text, start)) continue;
       if (open && rightIsOpen(boundary, text, match.end)) return UNDECIDED;
       if (!joinsRight(boundary, text, match.end)) return match;
       // Two terms that touch are each other's boundary.

@@ -15,6 +15,8 @@ const EXPRESSION = new RegExp(
 const WORDS = /^(?:[a-z]+|[A-Z][a-z]+|[A-Z]+)?(?:[A-Z][a-z]{2,}|Of|Id|Or|To|By)*(?:[A-Z]{2,4})?\d{0,4}$/;
 /** In a program, a value that opens with a bracket or an operator is no literal either. */
 const OPERATOR_FIRST = /^[([{&*!|>/~<=`"'-]/;
+/** A variable that closes a call, whose result is then used. */
+const LAST_ARGUMENT = /^[a-z_]{3,40}\)(?:\[\d|\.[a-z_]{3})/;
 /** A YAML tag or alias, or a regular expression. */
 const NOT_DATA = /^(?:![A-Za-z]{3,}|[*&][a-z][a-z_-]{2,}|\/[[(^\\].*\/[a-z]*)$/;
 const PROGRAM =
@@ -84,7 +86,7 @@ export function roleOf(text: string, { start, text: value }: Value, operator: st
   const after = text.slice(start + value.length, start + value.length + 8);
   const endsLine = /^[)\]}]{0,3}(?:[\r\n]|\\n|$| +#)/.test(after) && (!/^[)\]}]/.test(after) || isSetting(line));
   const namesSource = isExpression(value) && (SOURCE.test(value) || speaksOfSecret(value));
-  if (namesSource) return 'reference';
+  if (namesSource || (LAST_ARGUMENT.test(value) && line.includes('('))) return 'reference';
   if (VARIABLE.test(line.slice(-90)) && !/^[)\]]*,\r?\n/.test(after)) return 'literal';
   if (NOT_DATA.test(value)) return 'reference';
 

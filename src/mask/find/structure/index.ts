@@ -12,10 +12,13 @@ import { tableCells } from './tables.js';
 
 /** An unclosed string is taken to the end of its line, so that no quote inside it starts another search. */
 const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*){0,20000}"?/g;
+/** Most short texts have none of these, and every structure needs one. */
+const STRUCTURE = /[\r\n:=>[(]/;
 const ESCAPED_STRUCTURE = /\\[n"]/;
 
 /** The values that the text's structure gives a label, whatever stands before its lines. */
 export function labelledValues(text: string): LabelledValue[] {
+  if (!STRUCTURE.test(text)) return [];
   const found = tableCells(text).concat(pairedValues(text), changedValues(text));
   const [lists, blocks, openKeys] = [hasLists(text), hasBlocks(text), hasOpenKeys(text)];
   if (!lists && !blocks && !openKeys) return found;
