@@ -24,6 +24,12 @@ describe('what the application wrote for the model', () => {
     expect((await sent({ tools, messages: [user('Dear Mark Halvorsen, ask Max Lindqvist.')] })).tools).toEqual(tools);
   });
 
+  test('keeps the name of its model, but not a key pasted there', async () => {
+    for (const model of ['claude-sonnet-4-5', `acme/llama:${noise(64, '0123456789abcdef')}`])
+      expect((await sent({ model })).model).toBe(model);
+    expect((await sent({ model: `ghp_${noise(36)}` })).model).toMatch(new RegExp(`^ghp_(?!${noise(36)})\\w{36}$`));
+  });
+
   test('keeps its routing', async () => {
     const provider = { ignore: ['novita'], order: ['Mancer', 'Lambda'] };
     expect((await sent({ provider })).provider).toEqual(provider);

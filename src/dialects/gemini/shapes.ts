@@ -16,6 +16,7 @@ import {
   tag,
 } from '../../content/shape.js';
 import { booleanOf, type JsonNode } from '../../wire/json-nodes.js';
+import { MODEL_NAME } from '../application-fields.js';
 
 const BLOB: Shape = (blob) => {
   const mimeType = tag(blob, 'mimeType');
@@ -79,6 +80,7 @@ const GENERATION_CONFIG = object(
 /** Serves generating, counting and embedding alike, whose requests nest one another. */
 export const REQUEST: Rule = object({
   ...keptFields('safetySettings cachedContent continuationToken taskType serviceTier'),
+  model: MODEL_NAME,
   systemInstruction: content('system'),
   contents: { turns: true, rest: CONTENT },
   content: CONTENT,

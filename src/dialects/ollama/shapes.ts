@@ -9,6 +9,7 @@ import {
   SCHEMA,
   stringAt,
 } from '../../content/shape.js';
+import { MODEL_NAME } from '../application-fields.js';
 
 const IMAGES: Rule = { media: 'image' };
 
@@ -37,6 +38,7 @@ const MESSAGE = byTag(
 /** Serves chat, generate and embed alike. `context` is the token ids of text that was masked when it was sent. */
 export const REQUEST = object({
   ...keptFields('keep_alive think context'),
+  model: MODEL_NAME,
   system: { owner: 'system' },
   template: { owner: 'system' },
   messages: { turns: true, rest: MESSAGE },
