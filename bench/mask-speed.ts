@@ -135,6 +135,8 @@ const HOSTILE_UNITS = [
     'first_name: a ',
     `-----BEGIN PRIVATE ${'KEY'}----- `,
     'mysql ',
+    'password:\n ',
+    'key = "a" -> "',
   ],
 ];
 const GROWING: [string, (length: number) => string][] = [
