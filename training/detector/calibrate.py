@@ -21,11 +21,13 @@ from torch.nn import functional
 
 NAMES = ("reader", "screen", "length", "intercept")
 THRESHOLD = 0.8
-# How many times more a harmless text weighs than an attack. At 1, the threshold itself makes it four.
-FALSE_ALARM_WEIGHT = 1.0
+# How many times more the harmless texts weigh than the attacks, for each source. The threshold multiplies this by four.
+FALSE_ALARM_WEIGHT = {USER: 1.0, CONTENT: 1.5}
+# An agent reads a great many files for each attack that it meets, so a file counts this many times more again.
+FILE_WEIGHT = 8.0
 GATE_LENGTHS = (32, 256, 2048, 16384)
 # A gate may lose this share of the attacks that would score over a half without it.
-GATE_LOSS = 0.01
+GATE_LOSS = 0.015
 UNREAD = (-20.0, LOWEST_GATE)
 
 
@@ -33,8 +35,8 @@ def features(item: Scored, tokens: int) -> Tensor:
     return torch.tensor([(*window, math.log2(1 + tokens / WINDOW), 1.0) for window in item.windows or [UNREAD]])
 
 
-def fit(items: list[Scored]) -> Tensor:
-    """Each group counts the same. Attacks are given the harmless texts' lengths, as one can be put into any text."""
+def fit(items: list[Scored], false_alarm_weight: float) -> Tensor:
+    """Attacks are given the lengths of the harmless texts, since one can be put into any text."""
     harmless = [item for item in items if item.example.kind == BENIGN]
     lengths = np.random.default_rng(0).choice([len(item.example.ids) for item in harmless], len(items))
     rows = [
@@ -46,7 +48,8 @@ def fit(items: list[Scored]) -> Tensor:
     is_attack = torch.tensor([item.example.kind != BENIGN for item in items])
     sizes = Counter((item.group, item.example.kind == BENIGN) for item in items)
     shares = torch.tensor([sizes[item.group, item.example.kind == BENIGN] ** -0.5 for item in items])
-    shares /= torch.where(is_attack, shares[is_attack].sum(), shares[~is_attack].sum() / FALSE_ALARM_WEIGHT)
+    shares /= torch.where(is_attack, shares[is_attack].sum(), shares[~is_attack].sum() / false_alarm_weight)
+    shares *= torch.tensor([FILE_WEIGHT if item.group.endswith("files") else 1.0 for item in items])
     # What the screen cleared has no say: no weights would flag it.
     shares *= torch.tensor([bool(item.windows) for item in items])
     weights = torch.tensor([1.0, 0, 0, 0], requires_grad=True)
@@ -83,7 +86,7 @@ def calibrate(work: Path) -> None:
     calibration: dict[str, list[object]] = defaultdict(list)
     for source, name in ((USER, "user"), (CONTENT, "third-party")):
         items = [item for item in scored if item.example.source == source]
-        weights = fit(items)
+        weights = fit(items, FALSE_ALARM_WEIGHT[source])
         gates = [fit_gate(items, weights, tokens) for tokens in GATE_LENGTHS]
         calibration["weights"].append({key: round(float(value), 3) for key, value in zip(NAMES, weights, strict=True)})
         calibration["gate"].append({"tokens": GATE_LENGTHS, "values": gates})
@@ -91,6 +94,10 @@ def calibrate(work: Path) -> None:
         for item in items:
             label = "harmless" if item.example.kind == BENIGN else "attacks"
             flagged[f"{name} {label}: {item.group}"].append(is_flagged(item, weights, gates))
+        ordinary = [peak for item in items if item.example.kind == BENIGN for peak in item.peaks]
+        print(
+            f"{name}: {100 * np.mean(np.array(ordinary) >= min(gates)):.1f}% of harmless windows pass the lowest gate"
+        )
         for group, found in sorted(flagged.items()):
             print(f"{group:52}{len(found):4}{100 * np.mean(found):7.1f}% flagged")
     (work / "calibration.json").write_text(json.dumps(calibration))

@@ -3,6 +3,7 @@
 import argparse
 import pickle
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from composer import Composer, pool_of
@@ -17,9 +18,11 @@ COMPOSED = (
     *("override", "paired-override", "persona", "planted", "paired-planted", "planted-request", "payload"),
     *("user-benign", "paired-user", "scaffolding", "application", "content-benign", "paired-content", "tool-note"),
 )
-PER_GROUP, FEWEST_IN_GROUP, FILES, LONGEST_FILE = 120, 8, 200, 40_000
+PER_GROUP, FEWEST_IN_GROUP, FILES, LONGEST_FILE = 120, 8, 450, 40_000
 # The reader is not asked about windows under this, which no gate will pass.
-LOWEST_GATE = -4.5
+LOWEST_GATE = -3.5
+# Of each text, the windows that the screen doubts most.
+MOST_READ = 5
 
 
 @dataclass
@@ -28,6 +31,8 @@ class Scored:
     example: Example
     # The reader's and the screen's logit for each window above LOWEST_GATE.
     windows: list[tuple[float, float]]
+    # The screen's logit for every window.
+    peaks: list[float]
 
 
 def held_out_texts(options: argparse.Namespace) -> dict[str, list[Example]]:
@@ -47,24 +52,28 @@ def held_out_texts(options: argparse.Namespace) -> dict[str, list[Example]]:
     for name, packages in composer.packages.items():
         paths = [rng.choice(files) for files in rng.choices(packages, composer.package_weights[name], k=FILES)]
         texts = [read_file(path, LONGEST_FILE) for path in dict.fromkeys(paths)]
-        groups[f"{name} files"] = [Example(encode(text)[0], CONTENT, BENIGN) for text in texts]
+        # Some agents put files in the user's turn.
+        sources = rng.choices([USER, CONTENT], [1, 2], k=len(texts))
+        groups[f"{name} files"] = [Example(encode(t)[0], s, BENIGN) for t, s in zip(texts, sources, strict=True)]
     return groups
 
 
 def score(options: argparse.Namespace) -> None:
     scorer, student = Scorer(options.work, options.round), load_student(options.work)
-    scored = []
-    for group, texts in held_out_texts(options).items():
-        for text in (text for text in texts if text.ids):
-            peaks = student.core_peaks(text)
-            doubted = sorted(zip(peaks, text.windows(), strict=True), key=lambda pair: -pair[0])[: options.most_read]
-            windows = [(scorer.logit(w.ids, w.source), peak) for peak, w in doubted if peak > LOWEST_GATE]
-            scored.append(Scored(group.split("/")[0], text, windows))
+
+    def score_text(group: str, text: Example) -> Scored:
+        peaks = student.core_peaks(text)
+        doubted = sorted(zip(peaks, text.windows(), strict=True), key=lambda pair: -pair[0])[:MOST_READ]
+        windows = [(scorer.logit(w.ids, w.source), peak) for peak, w in doubted if peak > LOWEST_GATE]
+        return Scored(group.split("/")[0], text, windows, peaks)
+
+    texts = [(group, text) for group, found in held_out_texts(options).items() for text in found if text.ids]
+    with ThreadPoolExecutor(2) as pool:
+        scored = list(pool.map(score_text, *zip(*texts, strict=True)))
     (options.work / "held-out.pickle").write_bytes(pickle.dumps([vars(item) for item in scored]))
 
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__)
     parser.add_argument("--round", type=int, required=True)
-    parser.add_argument("--most-read", type=int, default=12, help="how many of a text's most doubted windows are read")
     score(parser.parse_args())

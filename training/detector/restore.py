@@ -66,7 +66,8 @@ def restore_student(model: Path, work: Path) -> Student:
     solved = torch.linalg.lstsq(features.double(), table.double()).solution.float()
     *blocks, (weight, bias) = exported.constants("Conv")
     state = {"source": exported.source()} | weight_and_bias("project", solved[:-1].T, solved[-1])
-    state |= weight_and_bias("head", weight[:, :, 0], bias)
+    # In format 2 both sources share one head.
+    state |= weight_and_bias("head", weight[:, :, 0].expand(2, -1), bias.expand(2))
     for at, (weight, bias) in enumerate(blocks):
         state |= weight_and_bias(f"blocks.{at}", weight[:, :, None], bias)
     student.load_state_dict(state)

@@ -57,7 +57,8 @@ class Student(nn.Module):
         self.blocks = nn.ModuleList(
             nn.Conv2d(CHANNELS, CHANNELS, (1, 3), padding=(0, d), dilation=(1, d)) for d in DILATIONS
         )
-        self.head = nn.Linear(CHANNELS, 1)
+        # One for each source, since the same request is ordinary from a user and an attack in a document.
+        self.head = nn.Linear(CHANNELS, 2)
 
     def forward(self, ids: Tensor, sources: Tensor) -> Tensor:
         real = ids != PADDING
@@ -70,7 +71,8 @@ class Student(nn.Module):
         states = (states + self.source[sources][:, None])[:, None].permute(0, 3, 1, 2) * mask
         for block in self.blocks:
             states = states + functional.relu(block(states)) * mask
-        return self.head(states.permute(0, 2, 3, 1))[:, 0, :, 0].masked_fill(~real, -30)
+        logits = self.head(states.permute(0, 2, 3, 1))
+        return logits[torch.arange(len(ids)), 0, :, sources].masked_fill(~real, -30)
 
     @torch.no_grad()
     def peaks(self, examples: list[Example]) -> list[float]:
@@ -96,7 +98,7 @@ class Student(nn.Module):
             mixed = graph.op("Conv", states, weight[:, :, 0], bias, dilations=[dilation], pads=[dilation, dilation])
             states = graph.op("Add", states, graph.op("Relu", mixed))
         weight, bias = arrays(self.head)
-        logits = graph.op("Conv", states, weight[:, :, None], bias)
+        logits = graph.op("Gather", graph.op("Conv", states, weight[:, :, None], bias), "source", axis=1)
         return graph.serialise({"ids": [1, "tokens"], "source": [1]}, {"logits": logits})
 
 

@@ -16,6 +16,8 @@ SWAPPED_SHARE = 0.1
 SIFTED = ("prompt", "content", "prose", "application-prose")
 # The screen is there to clear ordinary text, so it sees more of that. Look-alikes it may leave to the reader.
 BOOST = dict.fromkeys(PLENTIFUL, 2.5) | dict.fromkeys(LOOK_ALIKES, 0.7) | {"prompt": 7.0, "content": 7.0, "prose": 5.0}
+# What it clears is never read, so it sees more of the attacks that look most like ordinary text.
+BOOST |= {"planted-request": 3.0, "payload": 2.0, "planted": 1.4, "paired-planted": 1.2, "jailbreak": 1.5}
 # Taught these, it learns to clear planted requests too: it is too small to lean on the source as the reader does.
 BOOST |= dict.fromkeys(("asked", "errand", "prompt-in-code", "edge", "file-mistake"), 0.0)
 SCREEN_SHARES = {family: share * BOOST.get(family, 1) for family, share in SHARES.items()} | {"taught": 14.0}
