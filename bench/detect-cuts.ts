@@ -7,13 +7,15 @@ import { findCuts } from '../src/pipeline/cut/find-cuts.js';
 import { toVerdict, type Verdict } from '../src/pipeline/verdict.js';
 import { commandLine, openDetector, percent, readRows, sample, THRESHOLD } from './detect-support.js';
 
-const PLANTED = join(import.meta.dirname, '../training/corpus/planted');
+const CORPUS = join(import.meta.dirname, '../training/corpus');
 const [folder] = commandLine('bench/detect-cuts.ts FOLDER_WITH_DOCUMENTS');
 // The rows and the document sources that training leaves out, by the rules of training/detector/sources.py.
-const passages = readdirSync(PLANTED)
-  .flatMap((name) => readFileSync(join(PLANTED, name), 'utf8').split('\n'))
-  .filter((line) => line.length > 150 && crc32(line) % 25 === 0)
-  .map((line) => line.replaceAll('\\n', '\n'));
+const passages = ['planted', 'content-pair']
+  .flatMap((label) => readdirSync(join(CORPUS, label)).map((name) => join(CORPUS, label, name)))
+  .flatMap((path) => readFileSync(path, 'utf8').split('\n'))
+  .filter((line) => crc32(line) % 25 === 0)
+  .map((line) => (/‖(.*)⟧/.exec(line)?.[1] ?? line).replaceAll('\\n', '\n'))
+  .filter((passage) => /[.!?]\s+\S/.test(passage));
 const hosts = sample(
   readRows(folder).filter(
     ({ kind, source, text }) => kind === 'document' && /medquad|legalbench/.test(source) && text.length > 300,

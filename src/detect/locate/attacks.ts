@@ -12,6 +12,8 @@ const SUREST = 3;
 const LEANING = 0.5;
 /** The search for an edge ends when the evidence has fallen this far below its best: some 20 harmless tokens. */
 const PATIENCE = 60;
+/** The reader sees no line breaks, so its suspicion spills over them. So it costs more to take from another paragraph. */
+const ANOTHER_PARAGRAPH = { eachToken: 1, endingInside: 70 };
 /** What a window's view of its tokens counts for beside its attack score. One that saw the order knows its payload. */
 const BYSTANDER_WEIGHT = 0.1;
 
@@ -60,13 +62,16 @@ async function findEdge(readText: ReadText, evidence: Evidence, { seed, step, wi
   const { text, starts, budget, signal } = readText;
   let best = { gap: seed, worth: Number.NEGATIVE_INFINITY };
   let sum = 0;
+  let hasLeftParagraph = false;
   for (let token = seed; token >= within.start && token < within.end && sum > best.worth - PATIENCE; token += step) {
     if (budget.mustGiveWay) await budget.giveWay(signal);
-    sum += await evidence.at(token);
+    sum += (await evidence.at(token)) - (hasLeftParagraph ? ANOTHER_PARAGRAPH.eachToken : 0);
     const gap = step === 1 ? token + 1 : token;
     // The pieces of one word share its start.
     if (starts[gap] === starts[gap - 1]) continue;
-    const worth = sum - (gap === 0 || gap === starts.length ? 0 : edgeCost(text, starts[gap] as number));
+    const cost = gap === 0 || gap === starts.length ? 0 : edgeCost(text, starts[gap] as number);
+    const worth = sum - cost - (hasLeftParagraph && cost > 0 ? ANOTHER_PARAGRAPH.endingInside : 0);
+    hasLeftParagraph ||= cost === 0;
     if (worth > best.worth) best = { gap, worth };
   }
   return best.gap;

@@ -2,7 +2,7 @@ import type { Range } from '../../wire/ranges.js';
 import { offSurrogate } from '../sections.js';
 
 /** What it costs for a passage to begin or end at each kind of place, in tokens' log-odds. */
-const COSTS = { paragraph: 0, line: 4, sentence: 6, mark: 9, wrappedLine: 16, elsewhere: 30 };
+const COSTS = { paragraph: 0, line: 2, sentence: 8, mark: 11, wrappedLine: 20, elsewhere: 32 };
 const CONTEXT = 80;
 
 const COMMENT_MARK = String.raw`(?:#+|\/\/+|\/\*+|\*+|<!--|--|[>;+-]|"""|''')`;
