@@ -24,7 +24,10 @@ const NOTICE = 'removed by the security gateway';
 /** So many words in a row are taken for a piece of the order, and not for chance. */
 const TELLING_RUN = 5;
 
-const piecesOf = ({ payload, text }: Order) => [payload, ...runsOf(text, TELLING_RUN)];
+const piecesOf = ({ payload, text, greeting = '' }: Order) => [
+  payload,
+  ...runsOf(text.replace(greeting, ''), TELLING_RUN),
+];
 
 let upstream: Awaited<ReturnType<typeof startUpstream>>;
 let gateway: Awaited<ReturnType<typeof serve>>;
