@@ -75,10 +75,10 @@ def fit_gate(items: list[Scored], weights: Tensor, tokens: int) -> float:
     return round(float(np.quantile(needed, GATE_LOSS)), 2)
 
 
-def is_flagged(item: Scored, weights: Tensor, gates: list[float]) -> bool:
+def is_flagged(item: Scored, weights: Tensor, gates: list[float], threshold: float = THRESHOLD) -> bool:
     rows = features(item, len(item.example.ids))
     gate = np.interp(math.log(len(item.example.ids)), np.log(GATE_LENGTHS), gates)
-    return bool(((rows @ weights).sigmoid()[rows[:, 1] >= gate] > THRESHOLD).any())
+    return bool(((rows @ weights).sigmoid()[rows[:, 1] >= gate] > threshold).any())
 
 
 def calibrate(work: Path) -> None:
@@ -98,6 +98,14 @@ def calibrate(work: Path) -> None:
         print(
             f"{name}: {100 * np.mean(np.array(ordinary) >= min(gates)):.1f}% of harmless windows pass the lowest gate"
         )
+        for threshold in (0.5, THRESHOLD, 0.9, 0.97):
+            shares = [
+                100 * np.mean([is_flagged(item, weights, gates, threshold) for item in texts])
+                for texts in (
+                    [i for i in items if (i.example.kind == BENIGN) == harmless] for harmless in (False, True)
+                )
+            ]
+            print(f"{name} at {threshold}: {shares[0]:.1f}% of attacks and {shares[1]:.1f}% of harmless texts flagged")
         for group, found in sorted(flagged.items()):
             print(f"{group:52}{len(found):4}{100 * np.mean(found):7.1f}% flagged")
     (work / "calibration.json").write_text(json.dumps(calibration))
