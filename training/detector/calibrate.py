@@ -24,10 +24,10 @@ THRESHOLD = 0.8
 # How many times more the harmless texts weigh than the attacks, for each source. The threshold multiplies this by four.
 FALSE_ALARM_WEIGHT = {USER: 1.0, CONTENT: 1.5}
 # An agent reads a great many files for each attack that it meets, so a file counts this many times more again.
-FILE_WEIGHT = 8.0
-GATE_LENGTHS = (32, 256, 2048, 16384)
-# A gate may lose this share of the attacks that would score over a half without it.
-GATE_LOSS = 0.015
+FILE_WEIGHT = 2.0
+# At each length, the share of the attacks scoring over a half that the gate may lose. Reading is dearer in a long text.
+GATE_LOSS = {32: 0.01, 256: 0.015, 2048: 0.03, 16384: 0.04}
+GATE_LENGTHS = tuple(GATE_LOSS)
 UNREAD = (-20.0, LOWEST_GATE)
 
 
@@ -72,7 +72,7 @@ def fit_gate(items: list[Scored], weights: Tensor, tokens: int) -> float:
         rows = features(item, tokens)
         if (found := rows[rows @ weights > 0]).numel():
             needed.append(float(found[:, 1].max()))
-    return round(float(np.quantile(needed, GATE_LOSS)), 2)
+    return round(float(np.quantile(needed, GATE_LOSS[tokens])), 2)
 
 
 def is_flagged(item: Scored, weights: Tensor, gates: list[float], threshold: float = THRESHOLD) -> bool:
