@@ -1,8 +1,8 @@
 import { hasCompany } from './company.js';
 import { FairQueue, type Lane } from './fair-queue.js';
 
-/** In company, a tenant pauses for this many times as long as its turn took, which leaves it a third of the thread. */
-const PAUSE_PER_TURN = 2;
+/** In company, a tenant pauses for this many times as long as its turn took, which leaves it a sixth of the thread. */
+const PAUSE_PER_TURN = 5;
 /** A turn that the system held up must not cost its tenant seconds. */
 const LONGEST_PAUSE_MS = 500;
 
