@@ -1,9 +1,9 @@
 import type { z } from 'zod';
-import { codePointCounter } from '../code-points.js';
 import { checkLength } from '../content/limits.js';
 import { type Call, type Operation, operation } from '../http/operation.js';
 import { setDecision } from '../http/request-context.js';
 import { attackScore, type Verdict } from '../pipeline/verdict.js';
+import { codePointCounter } from '../wire/code-points.js';
 import { evaluateReply, evaluateRequest, legacyEvaluateReply } from './schemas.js';
 
 type Result = z.infer<typeof evaluateReply>[number];

@@ -1,6 +1,5 @@
 import pMap from 'p-map';
-import type { Range } from '../wire/ranges.js';
-import { indexAtOrAfter } from '../wire/ranges.js';
+import { indexAtOrAfter, type Range } from '../wire/ranges.js';
 import type { Job } from './job.js';
 import { locateAttacks } from './locate/attacks.js';
 import { type Read, sigmoid, valueAt } from './model.js';

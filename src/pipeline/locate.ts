@@ -1,6 +1,6 @@
-import { codePointCounter } from '../code-points.js';
 import type { Field } from '../content/find-texts.js';
 import { isProse } from '../detect/wrappers/unwrap.js';
+import { codePointCounter } from '../wire/code-points.js';
 import { type Range, union } from '../wire/ranges.js';
 import { findCuts, type Rescore } from './cut/find-cuts.js';
 import { insideStrings, isJson, type MayCut } from './cut/inside-strings.js';

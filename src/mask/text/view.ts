@@ -1,3 +1,5 @@
+import { indexAtOrAfter } from '../../wire/ranges.js';
+
 /** A text as it is read, and the way back to offsets in the text as written. */
 export interface View {
   text: string;
@@ -21,14 +23,8 @@ export function rewrittenView(raw: string, pattern: RegExp, rewrite: (written: s
   return {
     text,
     rawOffset(offset) {
-      let low = 0;
-      let high = positions.length;
-      while (low < high) {
-        const middle = (low + high) >>> 1;
-        if ((positions[middle] as number) < offset) low = middle + 1;
-        else high = middle;
-      }
-      return low === 0 ? offset : offset + (shifts[low - 1] as number);
+      const passed = indexAtOrAfter(positions, offset);
+      return passed === 0 ? offset : offset + (shifts[passed - 1] as number);
     },
   };
 }
