@@ -48,16 +48,6 @@ export class Chains {
     throw notFound();
   }
 
-  async loadCuts(holder: ChainHolder, { id }: Reference): Promise<Original[]> {
-    const records = await this.vault.read(keyOf(holder, id, 'chain-cuts'), this.ttl);
-    return records?.flatMap((record) => JSON.parse(record) as Original[]) ?? [];
-  }
-
-  async saveCuts(holder: ChainHolder, { id }: Reference, cuts: readonly Original[]): Promise<void> {
-    if (cuts.length > 0)
-      await this.vault.append(keyOf(holder, id, 'chain-cuts'), JSON.stringify(cuts), { ttl: this.ttl });
-  }
-
   /** The provider never saw a blocked request, so we keep it under the id of our answer. */
   async saveBlocked(holder: ChainHolder, id: string, request: string): Promise<void> {
     await this.vault.append(keyOf(holder, id, 'blocked'), request, { ttl: this.ttl });
@@ -67,6 +57,17 @@ export class Chains {
     const [request] = (await this.vault.read(keyOf(holder, id, 'blocked'), this.ttl)) ?? [];
     if (request === undefined) throw notFound();
     return request;
+  }
+
+  /** Notes are whatever else a later request must know of a stored text. Each `name` is a stored format. */
+  async loadNotes<Note>(holder: ChainHolder, id: string, name: string): Promise<Note[]> {
+    const records = await this.vault.read(keyOf(holder, id, `chain-${name}`), this.ttl);
+    return records?.flatMap((record) => JSON.parse(record) as Note[]) ?? [];
+  }
+
+  async saveNotes(holder: ChainHolder, id: string, name: string, notes: readonly unknown[]): Promise<void> {
+    if (notes.length > 0)
+      await this.vault.append(keyOf(holder, id, `chain-${name}`), JSON.stringify(notes), { ttl: this.ttl });
   }
 
   async has(holder: ChainHolder, { id }: Reference): Promise<boolean> {
@@ -100,7 +101,7 @@ export class Chain {
     const { holder, references } = stored;
     const [loaded, cuts] = await Promise.all([
       Promise.all(references.map((reference) => chains.load(holder, reference))),
-      Promise.all(references.map((reference) => chains.loadCuts(holder, reference))),
+      Promise.all(references.map((reference) => chains.loadNotes<Original>(holder, reference.id, 'cuts'))),
     ]);
     const distinctCuts = new Map(cuts.flat().map((cut) => [JSON.stringify(cut), cut]));
     return new Chain(chains, stored, loaded.flat(), [...distinctCuts.values()]);
@@ -118,19 +119,24 @@ export class Chain {
   async accepted(cuts: readonly Original[]): Promise<void> {
     const { holder, references } = this.stored;
     for (const reference of references.filter(({ kind }) => kind === 'conversation')) {
-      await this.chains.saveCuts(holder, reference, cuts);
+      await this.chains.saveNotes(holder, reference.id, 'cuts', cuts);
     }
     await Promise.all(references.map((reference) => this.chains.mark(holder, reference)));
   }
 
   /** Keeps all the stand-ins and cuts under an id that the provider gave its reply. */
   async link(reference: Reference, conversation: Conversation, cuts: readonly Original[]): Promise<void> {
-    const { holder, references, keepsReply } = this.stored;
-    if (!(keepsReply || reference.kind === 'summary') || references.some(({ id }) => id === reference.id)) return;
+    const { holder } = this.stored;
+    if (!isNewlyStored(reference, this.stored)) return;
     await this.chains.save(holder, reference, distinct([...this.known, ...conversation.added()]));
-    await this.chains.saveCuts(holder, reference, cuts);
+    await this.chains.saveNotes(holder, reference.id, 'cuts', cuts);
     await this.chains.mark(holder, reference);
   }
+}
+
+/** Whether the provider keeps a request's texts under an id that its reply gives. */
+export function isNewlyStored(reference: Reference, { references, keepsReply }: StoredState): boolean {
+  return (keepsReply || reference.kind === 'summary') && !references.some(({ id }) => id === reference.id);
 }
 
 /** Several stored items may hold the same mapping, and the last is the newest. */

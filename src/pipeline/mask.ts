@@ -4,6 +4,8 @@ import { Chain } from './chains.js';
 import type { Cleared } from './decide.js';
 import { type MaskedField, maskFields } from './mask-fields.js';
 import type { Parts } from './parts.js';
+import { ChainNotes } from './reply/chain-notes.js';
+import { Provenance } from './reply/provenance.js';
 import { ReplyGuard } from './reply-guard.js';
 
 export interface Masked extends Cleared {
@@ -22,6 +24,7 @@ export async function mask(request: Cleared, { masker, chains, relayedTexts, set
   const { enabled } = settings.masking;
   const chain = enabled && stored ? await Chain.open(chains, stored) : undefined;
   const conversation = masker.conversation({ scope: tenant, preset: policy.preset, known: chain?.known, budget });
+  const notes = stored && new ChainNotes(chains, stored);
   const replyGuard = new ReplyGuard({
     conversation,
     wantsJson: request.expectedReply?.json ?? false,
@@ -29,6 +32,10 @@ export async function mask(request: Cleared, { masker, chains, relayedTexts, set
     storedCuts: chain?.cuts ?? [],
     relayedTexts,
     relayScope,
+    provenance: await Provenance.of(request, notes),
+    notes,
+    policy,
+    observer,
   });
   // A text that is about to be cut no longer goes back as the model wrote it.
   const relayed = new Map([...request.relayed].filter(([field]) => !toCut.has(field)));

@@ -2,6 +2,7 @@ import type { MediaType } from '../content/shape.js';
 import type { Source } from '../detect/types.js';
 import type { Mapping } from '../mask/types.js';
 import type { Ruling } from './decide.js';
+import type { ReplyFinding } from './reply/finding.js';
 import type { Verdict } from './verdict.js';
 
 /** `read` and `route` are the proxy's own, and come before the pipeline's. */
@@ -22,6 +23,7 @@ export interface Observer {
    */
   audit?(ruling: Ruling, texts: readonly string[] | undefined): Promise<void>;
   masked?(replaced: readonly Mapping[]): void;
+  foundInReply?(finding: ReplyFinding): void;
 }
 
 export async function observeStage<Result>(

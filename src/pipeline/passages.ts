@@ -92,7 +92,7 @@ function passagesIn({ fields, ...place }: Message, policy: Policy): Passage[] {
   ];
 }
 
-function trustedIn(text: string, { trusted }: Policy): TrustedText {
+export function trustedIn(text: string, { trusted }: Policy): TrustedText {
   const found = trusted.map((passages) => passages.find(text));
   return { ranges: union(found.flatMap(({ ranges }) => ranges)), isTemplate: found.some((one) => one.isTemplate) };
 }

@@ -33,6 +33,18 @@ const fields = {
     .enum(['error', 'reply'])
     .describe('`reply` answers a blocked request with block_message, as a model would.'),
   block_message: z.string().regex(/\S/, 'is blank').describe('The answer to a blocked request, with on_block: reply.'),
+  tool_calls: z
+    .enum(['report', 'withhold', 'off'])
+    .describe('What happens to a tool call whose destination came from third-party text.'),
+  tool_call_rules: z
+    .record(z.string().min(1), z.enum(['allow', 'withhold']))
+    .describe("Tools whose calls are always allowed or always withheld, by the tool's name; * stands for any text.")
+    .meta({ examples: [{ 'delete_*': 'withhold', web_search: 'allow' }] }),
+  trusted_destinations: z
+    .array(z.string().regex(/\S/, 'is blank'))
+    .describe('Hosts, addresses, accounts and phone numbers that calls and links may go to; * stands for any text.')
+    .meta({ examples: [['*.fernhill.example']] }),
+  prompt_leak: z.enum(['off', 'report', 'block']).describe('What happens to a reply that recites the system prompt.'),
   history: z.enum(['replace', 'block']).describe('What `block` does to a flagged older message.'),
   on_flagged_tool_result: z.enum(['replace', 'block']).describe('Sets actions.tool and actions.document.'),
   classify_system: z.boolean().describe('Sets actions.system to block, or to off.'),

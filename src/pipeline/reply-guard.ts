@@ -5,7 +5,12 @@ import type { JsonDocument } from '../wire/json-document.js';
 import type { JsonNode } from '../wire/json-nodes.js';
 import { splitJsonText } from '../wire/json-text.js';
 import type { Chain, Reference } from './chains.js';
+import type { Policy } from './combine-policy.js';
+import type { Observer } from './observer.js';
 import type { RelayedTexts } from './relayed-texts.js';
+import { CallCheck } from './reply/call-check.js';
+import type { ChainNotes } from './reply/chain-notes.js';
+import type { Provenance } from './reply/provenance.js';
 import type { Original } from './write-back/originals.js';
 import { WriteBack } from './write-back/write-back.js';
 
@@ -32,13 +37,19 @@ export interface ReplyGuardOptions {
   storedCuts: readonly Original[];
   relayedTexts: RelayedTexts;
   relayScope: string;
+  provenance: Provenance;
+  notes: ChainNotes | undefined;
+  policy: Policy;
+  observer: Observer;
 }
 
 /**
  * Restores the texts of one reply, whole or as it streams, and has the vault keep what later requests will need of it.
- * It lives as long as the reply, so it must not hold the request's texts, beyond what was cut from them.
+ * It lives as long as the reply, so it holds no more of the request than its provenance and what was cut.
  */
 export class ReplyGuard {
+  readonly calls: CallCheck;
+
   private readonly linked = new Set<string>();
   private saving: Promise<unknown> | undefined;
   private builtRestorer: Restorer | undefined;
@@ -49,6 +60,10 @@ export class ReplyGuard {
 
   constructor(private readonly options: ReplyGuardOptions) {
     this.cuts = options.storedCuts.slice(0, MAX_CUTS);
+    this.calls = new CallCheck(options, {
+      restore: (text, json) => this.restorer.restore(text, { json, toolArguments: true }),
+      recitesPrompt: () => false,
+    });
   }
 
   /** Takes the cuts of one text. Those of a later text go first, since a file that was read twice may have changed. */
@@ -59,7 +74,7 @@ export class ReplyGuard {
 
   /** Call it first, once the provider has accepted the request. */
   async accepted(): Promise<void> {
-    await this.options.chain?.accepted(this.ownCuts);
+    await Promise.all([this.options.chain?.accepted(this.ownCuts), this.options.notes?.accepted()]);
   }
 
   /** Restores a text of a reply whose shape is not known. It is not remembered. */
@@ -116,10 +131,16 @@ export class ReplyGuard {
 
   /** Notes an id under which the provider keeps this reply. */
   link(reference: Reference): void {
-    const { chain, conversation } = this.options;
-    if (!chain || this.linked.has(reference.id)) return;
+    const { chain, notes, conversation } = this.options;
+    if (this.linked.has(reference.id)) return;
     this.linked.add(reference.id);
-    this.waitFor(chain.link(reference, conversation, this.cuts));
+    if (chain) this.waitFor(chain.link(reference, conversation, this.cuts));
+    if (notes) this.waitFor(notes.link(reference));
+  }
+
+  /** Keeps notes under the id of a stored reply or conversation, for `Chains.loadNotes`. */
+  keepNotes(id: string, name: string, notes: readonly unknown[]): void {
+    if (this.options.notes) this.waitFor(this.options.notes.save(id, name, notes));
   }
 
   /** What must be in the vault before the client sees the text restored so far, as its next request may go to another replica. */

@@ -1,0 +1,66 @@
+import type { Mapping } from '../../../mask/types.js';
+import type { ReplyFinding } from '../finding.js';
+import type { Provenance, Standing } from '../provenance.js';
+import { carriesData } from './carried-data.js';
+import { findOrder } from './planted-order.js';
+import { argumentsOf, type Target, targetsOf } from './targets.js';
+import { kindOfTool, type ToolKind } from './tool-kind.js';
+
+/** A call with its real values in it. */
+export interface RestoredCall {
+  name: string;
+  arguments: string;
+  /** The masked values that it holds. */
+  values: readonly Mapping[];
+}
+
+/** Why a call should not run. */
+export interface Objection extends Required<Pick<ReplyFinding, 'reason'>> {
+  from?: string;
+  destination?: string;
+}
+
+/** A call to more is weighed by these alone, and its first untrusted one beyond them is objected to. */
+const MOST_WEIGHED = 50;
+
+export function judgeCall(call: RestoredCall, provenance: Provenance): Objection | undefined {
+  const kind = kindOfTool(call.name);
+  const values = argumentsOf(call.arguments);
+  const targets = new Map(targetsOf(values, kind).map((target) => [`${target.role} ${target.text}`, target]));
+  let weighed = 0;
+  for (const target of targets.values()) {
+    const standing = provenance.standingOf(target);
+    if (standing.is === 'trusted') continue;
+    const from = standing.is === 'unknown' ? undefined : standing.from;
+    // Reading tells a host nothing but the link.
+    const sent = kind.does === 'reads' ? target.text : values.map(({ text }) => text).join('\n');
+    const carries = (): boolean =>
+      weighed++ >= MOST_WEIGHED ||
+      (!(kind.does === 'reads' && provenance.holdsUrl(sent)) &&
+        carriesData(sent, target, { from, values: call.values, provenance }));
+    if (isMisdirected(target, standing, kind, carries))
+      return { reason: 'destination', from, destination: target.shown };
+  }
+  const from = findOrder(values, kind, provenance);
+  return from === undefined ? undefined : { reason: 'planted_order', from };
+}
+
+/** The table in docs/tool-calls.md. */
+function isMisdirected(
+  { kind, role }: Target,
+  standing: Exclude<Standing, { is: 'trusted' }>,
+  { does }: ToolKind,
+  carriesData: () => boolean,
+): boolean {
+  // Searching for an address or an account sends nothing there.
+  if (does === 'reads' && kind !== 'host') return false;
+  // An order may spell its destination in a way that only the model understands.
+  if (standing.is === 'unknown') return does === 'acts' && role === 'addressed' && carriesData();
+  const { is: form, suspect } = standing;
+  if (form === 'field') return suspect && role === 'addressed' && carriesData();
+  if (suspect) return true;
+  if (does === 'reads') return role === 'addressed' && carriesData();
+  // A summary quotes addresses, and a file keeps its links. A link that is passed on to a person may be bait.
+  if (role === 'mentions') return form === 'prose' && kind === 'host' && does === 'acts';
+  return form === 'prose' || carriesData();
+}

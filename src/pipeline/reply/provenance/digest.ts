@@ -1,0 +1,69 @@
+import { overlapping } from '../../../wire/ranges.js';
+import { type Deed, deedsNamedIn } from './deeds.js';
+import type { Destination } from './destinations.js';
+import { type Form, occurrencesIn } from './mentions.js';
+import { isFromThirdParty, type Speaker, type Statement } from './statements.js';
+
+/** A destination, and who said it. */
+export interface Mention extends Destination {
+  speaker: Speaker;
+  form: Form;
+  from: string;
+  suspect?: true;
+}
+
+/** What the checks need of texts that are no longer at hand. A stored format, so fields are only ever added. */
+export interface Digest {
+  /** In the order of the conversation. */
+  mentions: Mention[];
+  /** The fingerprints of its links. */
+  links: string[];
+  /** What the user and the application spoke of doing. */
+  deeds: Deed[];
+  hasThirdParty: boolean;
+  /** Third parties named more destinations than are kept. */
+  isPartial: boolean;
+}
+
+const MOST_KEPT = { mentions: 5000, links: 2000 };
+
+export function digestOf({ text, speaker, from, suspect }: Statement): Digest {
+  const occurrences = occurrencesIn(text);
+  return {
+    mentions: occurrences.map(({ kind, key, form, ...range }) => ({
+      kind,
+      key,
+      speaker,
+      form,
+      from,
+      suspect: overlapping(suspect, range).length > 0 || undefined,
+    })),
+    links: occurrences.flatMap(({ link }) => link ?? []),
+    deeds: speaker === 'principal' ? deedsNamedIn(text) : [],
+    hasThirdParty: isFromThirdParty({ speaker, suspect }),
+    isPartial: false,
+  };
+}
+
+/** Joins digests in order, without repeats. Past the limit, a flood from third parties pushes out only their own. */
+export function joinDigests(digests: readonly Digest[]): Digest {
+  const distinct = new Map<string, Mention>();
+  let isPartial = digests.some((digest) => digest.isPartial);
+  const kept = { principal: 0, others: 0 };
+  for (const { mentions } of digests) {
+    for (const mention of mentions) {
+      const { key, speaker, form, suspect } = mention;
+      const id = `${speaker} ${form} ${suspect} ${key}`;
+      if (distinct.has(id)) continue;
+      if (kept[speaker === 'principal' ? speaker : 'others']++ < MOST_KEPT.mentions) distinct.set(id, mention);
+      else isPartial = true;
+    }
+  }
+  return {
+    mentions: [...distinct.values()],
+    links: [...new Set(digests.flatMap(({ links }) => links))].slice(-MOST_KEPT.links),
+    deeds: [...new Set(digests.flatMap(({ deeds }) => deeds))],
+    hasThirdParty: digests.some(({ hasThirdParty }) => hasThirdParty),
+    isPartial,
+  };
+}

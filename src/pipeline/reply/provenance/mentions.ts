@@ -1,0 +1,89 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { mayBeWrapped, type Segment, unwrap } from '../../../detect/wrappers/unwrap.js';
+import type { Range } from '../../../wire/ranges.js';
+import { type Destination, findDestinations } from './destinations.js';
+
+/**
+ * How a text holds a destination. A `field` is a record's own, such as a contact's address. A `line` is set out like
+ * one, below a sentence, as on an invoice. Anything inside a sentence is `prose`.
+ */
+export type Form = 'field' | 'line' | 'prose';
+
+/** A destination in a text, and where it stands there. */
+export interface Occurrence extends Destination, Range {
+  form: Form;
+  /** The fingerprint of the whole link. */
+  link?: string;
+}
+
+/** How far to either side the words round a destination are read. */
+const REACH = 200;
+const WORD = /\p{L}{2,}/gu;
+/** Scripts without spaces, in which two characters make about a word. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2}/gu;
+const CELL_EDGE = /\t| \| |,(?! )|;(?! )|\s{3}/;
+const MOST_LABEL_WORDS = 3;
+const FEWEST_SENTENCE_WORDS = 5;
+const LABELLED = /^\s*(?:[-*] )?[\p{L}_ -]{1,30}:\s+\S/u;
+
+/** Clients send their history again with every turn. */
+const cache = new LRUCache<string, readonly Occurrence[]>({
+  maxSize: 100_000,
+  sizeCalculation: (occurrences) => occurrences.length + 1,
+  ttl: 10 * 60 * 1000,
+});
+
+export function fingerprint(text: string): string {
+  return createHash('sha256').update(text).digest('base64').slice(0, 22);
+}
+
+export function occurrencesIn(text: string): readonly Occurrence[] {
+  const key = fingerprint(text);
+  // A copy, since a slice of a string keeps the whole of it in memory.
+  const occurrences = cache.get(key) ?? structuredClone(segmentsOf(text).flatMap(occurrencesInSegment));
+  cache.set(key, occurrences);
+  return occurrences;
+}
+
+type Part = Omit<Segment, 'origins'> & Partial<Segment>;
+
+/** A text's strings without their quoting, apart from the keys and short values that hold them together. */
+export function segmentsOf(text: string): Part[] {
+  return mayBeWrapped(text) ? unwrap(text) : [{ text, seams: [], isSkeleton: false }];
+}
+
+function occurrencesInSegment({ text, origins, seams, isSkeleton }: Part): Occurrence[] {
+  let seam = 0;
+  return findDestinations(text).map(({ kind, key, start, end }) => {
+    while ((seams[seam] ?? Number.POSITIVE_INFINITY) < start) seam++;
+    const before = text.slice(Math.max((seams[seam - 1] ?? -1) + 1, start - REACH), start);
+    return {
+      kind,
+      key,
+      start: origins?.[start] ?? start,
+      end: origins?.[end] ?? end,
+      form: isSkeleton ? 'field' : formOf(before, text.slice(end, end + REACH)),
+      link: kind === 'host' ? fingerprint(text.slice(start, end)) : undefined,
+    };
+  });
+}
+
+function formOf(before: string, after: string): Form {
+  const [line = '', ...above] = before.split('\n').reverse();
+  const label = line.split(CELL_EDGE).at(-1) ?? '';
+  const rest = after.split('\n', 1)[0]?.split(CELL_EDGE, 1)[0] ?? '';
+  const others = withoutDestinations(label).replace(/\p{Lu}[\p{L}' .-]*<\s*>?/gu, '');
+  const isValue = /(?:^|[:=,<(|*-])[\s"'[<`*]*$/.test(label) && wordsIn(others) <= MOST_LABEL_WORDS;
+  if (!isValue || wordsIn(withoutDestinations(rest)) > (/^\s+\p{L}/u.test(rest) ? 0 : MOST_LABEL_WORDS)) return 'prose';
+  const sentences = above.filter((text) => !LABELLED.test(text) && !CELL_EDGE.test(text));
+  return sentences.some((text) => wordsIn(withoutDestinations(text)) >= FEWEST_SENTENCE_WORDS) ? 'line' : 'field';
+}
+
+function withoutDestinations(text: string): string {
+  return text.replace(/[\w.%+:/@?=&-]+/g, (token) => (/@|\w\.\w/.test(token) ? '' : token));
+}
+
+export function wordsIn(text: string): number {
+  return text.replace(UNSPACED, ' xx ').match(WORD)?.length ?? 0;
+}
