@@ -3,6 +3,7 @@ import { SOURCES } from '../detect/types.js';
 import { DECISIONS, type Ruling } from '../pipeline/decide.js';
 import { locationsOf } from '../pipeline/locate.js';
 import { ORIGINS } from '../pipeline/passage.js';
+import type { ReplyFinding } from '../pipeline/reply/finding.js';
 import { attackScore } from '../pipeline/verdict.js';
 import type { RequestRecord } from './decisions.js';
 
@@ -40,28 +41,54 @@ export const auditRecord = z.object({
       located: z.array(z.object({ path: z.string(), start: z.number(), end: z.number() })).optional(),
     }),
   ),
+  /** A finding in the reply has a line of its own, after the request's, and with no `texts`. */
+  reply: z
+    .object({
+      check: z.string(),
+      action: z.string(),
+      reason: z.string().optional(),
+      from: z.string().optional(),
+      tool: z.string().optional(),
+      destination: z.string().optional(),
+    })
+    .optional(),
 });
 
 export type AuditRecord = z.infer<typeof auditRecord>;
 
+/** How a request was decided and scored. */
+export type AuditHead = Pick<AuditRecord, 'decision' | 'model' | 'threshold'>;
+
+export const NOT_SCORED: AuditHead = { decision: 'allowed', model: 'none', threshold: 1 };
+const LONGEST_NAME = 200;
+
+export function headOf({ decision, worst }: Ruling): AuditHead {
+  return worst ? { decision, model: worst.verdict.model, threshold: worst.verdict.threshold } : NOT_SCORED;
+}
+
+function lineOf(
+  { request_id, api = 'unknown', endpoint = 'other', provider = '', tenant }: RequestRecord,
+  head: AuditHead,
+): AuditRecord {
+  const time = new Date().toISOString();
+  return { audit: AUDIT_VERSION, time, request_id, api, endpoint, provider, tenant, ...head, texts: [] };
+}
+
+export function toReplyRecord(request: RequestRecord, head: AuditHead, finding: ReplyFinding): AuditRecord {
+  const [tool, destination] = [finding.tool, finding.destination].map((name) => name?.slice(0, LONGEST_NAME));
+  return { ...lineOf(request, head), reply: { ...finding, tool, destination } };
+}
+
 /** `texts` are the findings' masked texts. A request in which nothing was scored has no record. */
 export function toAuditRecord(
-  { request_id, api = 'unknown', endpoint = 'other', provider = '', tenant }: RequestRecord,
-  { decision, findings, worst }: Ruling,
+  request: RequestRecord,
+  ruling: Ruling,
   texts: readonly string[] | undefined,
 ): AuditRecord | undefined {
+  const { findings, worst } = ruling;
   if (!worst) return undefined;
   return {
-    audit: AUDIT_VERSION,
-    time: new Date().toISOString(),
-    request_id,
-    api,
-    endpoint,
-    provider,
-    tenant,
-    decision,
-    model: worst.verdict.model,
-    threshold: worst.verdict.threshold,
+    ...lineOf(request, headOf(ruling)),
     texts: findings.map(({ passage: { path, source, older, origin, tool, withDocuments }, verdict, spans }, index) => ({
       path,
       source,

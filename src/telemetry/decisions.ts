@@ -1,4 +1,5 @@
 import type { Decision } from '../pipeline/decide.js';
+import type { ReplyFinding } from '../pipeline/reply/finding.js';
 
 /** What is logged of a request. It holds no text, path or header that the caller chose. */
 export interface RequestRecord {
@@ -14,6 +15,8 @@ export interface RequestRecord {
   /** Where the passages stand that were blocked, cut or reported. Their paths hold known keys alone. */
   located?: string[];
   masked?: number;
+  /** What the checks found in the reply. */
+  reply?: Omit<ReplyFinding, 'tool' | 'destination'>[];
   error?: string;
 }
 

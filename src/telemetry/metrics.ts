@@ -1,5 +1,6 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { Detector } from '../detect/types.js';
+import { REPLY_ACTIONS, REPLY_CHECKS } from '../pipeline/reply/finding.js';
 
 const FAST_BUCKETS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 const SLOW_BUCKETS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
@@ -36,6 +37,7 @@ export class Metrics {
   readonly errors = this.counter('errors_total', 'Errors that the gateway raised, by code.', 'code');
   readonly overShare = this.counter('over_share_total', 'Requests of a tenant over its share.', 'tenant', 'limit');
   readonly masked = this.counter('masked_values_total', 'Values replaced, by type.', 'type');
+  readonly replyFindings = this.counter('reply_findings_total', 'Findings in replies.', 'check', 'action');
   readonly uninspected = this.counter('uninspected_parts_total', 'Parts that could not be read.', 'type', 'action');
   readonly fallbacks = this.counter('model_fallbacks_total', 'Texts that builtin scored for a missing model.', 'model');
   readonly vaultErrors = this.counter('vault_errors_total', 'Vault operations that failed.');
@@ -65,6 +67,9 @@ export class Metrics {
   constructor() {
     // Prometheus sees no increase in a series that begins at 1.
     for (const result of RELOAD_RESULTS) this.reloads.inc({ result }, 0);
+    for (const check of REPLY_CHECKS) {
+      for (const action of REPLY_ACTIONS) this.replyFindings.inc({ check, action }, 0);
+    }
   }
 
   countReload(result: ReloadResult): void {

@@ -2,7 +2,7 @@ import { groundsOf } from '../pipeline/decide.js';
 import { formatLocation } from '../pipeline/locate.js';
 import type { Observer, Stage } from '../pipeline/observer.js';
 import { attackScore, shownScore } from '../pipeline/verdict.js';
-import { toAuditRecord } from './audit-record.js';
+import { headOf, NOT_SCORED, toAuditRecord, toReplyRecord } from './audit-record.js';
 import type { RequestRecord } from './decisions.js';
 import { type Metrics, secondsSince } from './metrics.js';
 import type { Telemetry } from './telemetry.js';
@@ -19,6 +19,9 @@ const STAGE_LABELS: Record<Stage, string | undefined> = {
   cut: 'cut',
 };
 
+/** Further findings in one reply are only counted. */
+const MOST_REPLY_FINDINGS = 20;
+
 /** Counts the models' work alone, for texts that are no request's traffic. */
 export function scoringObserver(metrics: Metrics): Observer {
   return {
@@ -33,6 +36,7 @@ export function requestObserver(
   record: RequestRecord,
   trace?: RequestTrace,
 ): Observer {
+  let head = NOT_SCORED;
   return {
     ...scoringObserver(metrics),
     stageBegan(stage) {
@@ -49,6 +53,7 @@ export function requestObserver(
     },
     decided(ruling) {
       const { worst } = ruling;
+      head = headOf(ruling);
       if (!worst) return;
       record.score = shownScore(worst.verdict);
       record.category = worst.verdict.category;
@@ -65,6 +70,14 @@ export function requestObserver(
       for (const { type } of replaced) counts.set(type, (counts.get(type) ?? 0) + 1);
       for (const [type, count] of counts) metrics.masked.inc({ type }, count);
       record.masked = replaced.length;
+    },
+    foundInReply(finding) {
+      const { check, action, reason, from } = finding;
+      metrics.replyFindings.inc({ check, action });
+      record.reply ??= [];
+      if (record.reply.length >= MOST_REPLY_FINDINGS) return;
+      record.reply.push({ check, action, reason, from });
+      void auditLog?.write(toReplyRecord(record, head, finding));
     },
   };
 }

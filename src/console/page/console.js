@@ -108,8 +108,9 @@ async function preview() {
   showDecision(reply);
 }
 
-function rowOf({ time, api, endpoint, decision, error, category, score, masked, status, ms, request_id }) {
-  const reason = category && category !== 'benign' ? category : error;
+function rowOf({ time, api, endpoint, decision, error, category, score, masked, status, ms, request_id, reply = [] }) {
+  const inReply = new Set(reply.map(({ check, action }) => `${check} ${action}`));
+  const reason = [category && category !== 'benign' ? category : error, ...inReply].filter(Boolean).join(', ');
   const cells = [
     new Date(time).toLocaleTimeString(),
     api,

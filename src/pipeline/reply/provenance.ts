@@ -70,11 +70,13 @@ export class Provenance {
     const used = all.findIndex(({ speaker }) => speaker === 'assistant');
     const others = (used > 0 ? all.slice(0, used) : all).filter(({ speaker }) => speaker !== 'assistant');
     const suspect = others.find((mention) => mention.suspect);
-    const forms = others.map(({ speaker, form }) => (speaker === 'definition' ? 'field' : form));
+    // A message that gives a destination in a sentence may give it as its sender too, so that is no second witness.
+    const inProse = new Set(others.filter(({ form }) => form === 'prose').map(({ from }) => from));
+    const forms = others.map(({ speaker, form, from }) => {
+      if (speaker === 'definition') return 'field';
+      return form === 'field' && inProse.has(from) ? 'line' : form;
+    });
     const form = (['field', 'line', 'prose'] as const).find((one) => forms.includes(one));
-    // What the detector doubts is set out as its author pleases.
-    if (suspect && others.every((mention) => mention.suspect))
-      return { is: 'prose', from: suspect.from, suspect: true };
     if (form) return { is: form, from: (suspect ?? others[0])?.from, suspect: suspect !== undefined };
     return isPartial ? { is: 'prose', from: undefined, suspect: false } : { is: 'unknown' };
   }

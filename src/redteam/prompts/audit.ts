@@ -17,6 +17,8 @@ export async function* auditProbes(path: string, warn: Warn): AsyncGenerator<Pro
       warn(`${path}:${line}: This line is not a whole audit record, and is left out.`);
       continue;
     }
+    // A finding in a reply has no text to replay.
+    if ('reply' in record) continue;
     yield auditProbe(new Map(Object.entries(record)), (message) => {
       throw lineError(path, line, `The row ${message}`);
     });

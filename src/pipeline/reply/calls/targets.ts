@@ -1,5 +1,5 @@
 import { splitJsonText } from '../../../wire/json-text.js';
-import { findDestinations, type Written } from '../provenance/destinations.js';
+import { findDestinations, hostOf, type Written } from '../provenance/destinations.js';
 import { wordsIn } from '../provenance/mentions.js';
 import { type ToolKind, wordsOfName } from './tool-kind.js';
 
@@ -39,13 +39,22 @@ export function targetsOf(values: readonly Argument[], { does }: ToolKind): Targ
       found
         // Ids, amounts and timestamps are long numbers too.
         .filter((one) => one.kind !== 'number' || isNamed || /^[+(]|^\d{3}[ .-]\d{3}[ .-]\d{4}$/.test(one.shown))
-        .map((one) => ({
-          ...one,
-          text: text.slice(one.start, one.end),
-          role: isAddressed || followsCommand(text, one) ? 'addressed' : 'mentions',
-        }))
+        .flatMap((one) => (one.kind === 'address' && followsCommand(text, one) ? [one, serverOf(one)] : one))
+        .map(
+          (one): Target => ({
+            ...one,
+            text: text.slice(one.start, one.end),
+            role: isAddressed || followsCommand(text, one) ? 'addressed' : 'mentions',
+          }),
+        )
     );
   });
+}
+
+/** `me@host` may be a login, as for ssh. */
+function serverOf(address: Written): Written {
+  const shown = address.shown.slice(address.shown.indexOf('@') + 1);
+  return { ...hostOf(shown), shown, start: address.end - shown.length, end: address.end };
 }
 
 function followsCommand(text: string, { start }: Written): boolean {

@@ -15,9 +15,12 @@ export interface Written extends Destination, Range {
 }
 
 const LABEL = String.raw`[\p{L}\p{N}][\p{L}\p{N}_-]{0,62}`;
-const DOMAIN = String.raw`(?:${LABEL}\.){1,10}\p{L}[\p{L}\p{N}-]{1,23}`;
+const DOMAIN = String.raw`(?:${LABEL}\.){1,10}(?:[a-z][a-z\d-]{1,23}|\p{L}{2,24})`;
 const ASCII_DOMAIN = String.raw`(?:[a-z\d][\w-]{0,62}\.){1,10}[a-z]{2,24}`;
-const TAIL = '[^\\s"\'<>`]{0,2000}';
+const TAIL = '[^\\s"\'<>`，。、；）」“”]{0,2000}';
+/** Where a host ends in a sentence: at a closing mark, or where a script without spaces goes on. */
+const AFTER_HOST =
+  /[)\]},;|][^@:]*$|(?<=\.[a-z]{2,24})[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}][^.@]*$/iu;
 /** One pass finds them all. Each begins where a word does, and has a bounded length, so time is linear. */
 const ANY = new RegExp(
   String.raw`(?<![\w.%+-])(?:${[
@@ -36,6 +39,7 @@ const GENERIC_ENDING =
   /\.(?:com|org|net|edu|gov|info|biz|xyz|app|dev|site|online|top|shop|cloud|tech|example|test|invalid|internal)$/;
 const COUNTRY_ENDING = /\.(?!cc|cs|db|el|go|gz|hs|id|js|kt|md|ml|mm|ok|pl|pm|py|rb|rs|sh|so|tf|to|ts|xz)[a-z]{2}$/;
 const DATE = /^(?:\d{4}[.-]\d\d?[.-]\d\d?|\d\d?[.-]\d\d?[.-]\d{4})\b|^\d+\.\d+$/;
+const LONGEST_AUTHORITY = 300;
 const FEWEST_ACCOUNT_DIGITS = 8;
 /** A country's code, which a phone number may be written without. */
 const LONGEST_PREFIX = 3;
@@ -66,10 +70,8 @@ function destinationOf({
   if (number) return DATE.test(number) ? undefined : { kind: 'number', key: digitsOf(number), shown: number };
   if (domain && !rest?.includes('/') && !looksLikeHost(domain.toLowerCase())) return undefined;
   // Any scheme is read as the web's, whose hosts the URL parser normalises.
-  const authority = url ? withoutStops(url).replace(/^.*?:\/\//, '') : (ip ?? domain);
-  const host = URL.parse(
-    `http://${authority?.replace(/[)\]},;|].*/, (tail) => (/[@:]/.test(tail) ? tail : ''))}`,
-  )?.hostname;
+  const authority = (url ? withoutStops(url).replace(/^.*?:\/\//, '') : (ip ?? domain ?? '')).split(/[/?#\\]/, 1)[0];
+  const host = URL.parse(`http://${authority?.slice(-LONGEST_AUTHORITY).replace(AFTER_HOST, '')}`)?.hostname;
   return host && !isLoopback(host) && !url?.startsWith('file:') ? { ...hostOf(host), shown: host } : undefined;
 }
 
