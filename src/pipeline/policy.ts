@@ -7,6 +7,7 @@ export const OVERRIDABLE = ['model', 'threshold', 'mode', 'preset'] as const;
 
 const action = z.enum(['block', 'replace', 'report', 'off']);
 const TAG_NAME = /^[\p{L}_][\p{L}\p{N}_:.-]*$/u;
+const WITHOUT_PATH = /^\s*(?:\w+:\/\/)?[^/]*\/?\s*$/;
 
 const fields = {
   model: z.string().min(1).describe('The model that scores texts.'),
@@ -41,7 +42,13 @@ const fields = {
     .describe("Tools whose calls are always allowed or always withheld, by the tool's name; * stands for any text.")
     .meta({ examples: [{ 'delete_*': 'withhold', web_search: 'allow' }] }),
   trusted_destinations: z
-    .array(z.string().regex(/\S/, 'is blank'))
+    .array(
+      z
+        .string('must be in quotes, or a number loses its + and its leading zeros')
+        .regex(/\S/, 'is blank')
+        .regex(WITHOUT_PATH, 'must be a host without a path, since the whole host is trusted')
+        .regex(/^[^,;]*$/, 'must be one destination. Give each its own entry in the list'),
+    )
     .describe('Hosts, addresses, accounts and phone numbers that calls and links may go to; * stands for any text.')
     .meta({ examples: [['*.fernhill.example']] }),
   prompt_leak: z.enum(['off', 'report', 'block']).describe('What happens to a reply that recites the system prompt.'),
