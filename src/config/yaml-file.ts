@@ -37,6 +37,8 @@ export class YamlFile {
     if (oddSpace && !this.isInsideText(oddSpace.index)) {
       this.failAt(oddSpace.index, 'This line has a no-break or other special space. Type a plain space in its place.');
     }
+    const star = this.unquotedStar();
+    if (star !== undefined) this.failAt(star, 'A value that begins with * needs quotes, as in "*.fernhill.example".');
     const fence = /^```/m.exec(text);
     if (error && fence) this.failAt(fence.index, 'This is a Markdown fence. Remove it.');
     if (error) {
@@ -87,6 +89,17 @@ export class YamlFile {
     } catch (error) {
       return this.failAt(0, `${(error as Error).message}.`);
     }
+  }
+
+  /** YAML reads an unquoted pattern as an alias, for which there is no anchor. */
+  private unquotedStar(): number | undefined {
+    let offset: number | undefined;
+    visit(this.document, {
+      Alias: (_, alias) => {
+        if (!alias.resolve(this.document)) offset ??= alias.range?.[0];
+      },
+    });
+    return offset;
   }
 
   /** YAML reads an unquoted placeholder as a mapping whose key is a mapping. */

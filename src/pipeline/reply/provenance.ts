@@ -4,7 +4,7 @@ import type { Cleared } from '../decide.js';
 import type { ChainNotes } from './chain-notes.js';
 import type { Deed } from './provenance/deeds.js';
 import { covers, type Destination, hostOf, isListed, isSame, withoutStops } from './provenance/destinations.js';
-import { type Digest, digestOf, joinDigests, type Mention } from './provenance/digest.js';
+import { type Digest, digestAtOnce, digestOf, joinDigests, type Mention } from './provenance/digest.js';
 import { fingerprint } from './provenance/mentions.js';
 import { isFromThirdParty, type Statement, statementReader, stretchOf } from './provenance/statements.js';
 
@@ -15,8 +15,8 @@ export type Standing =
 const NOTES = 'provenance';
 const STORED_PLACE = 'an earlier turn';
 /** Texts stay in memory while the reply comes. Beyond this many characters, the oldest are kept as a digest. */
-const MOST_KEPT_TEXT = 500_000;
-const PIECE = { length: 50_000, overlap: 2500 };
+const MOST_KEPT_TEXT = 250_000;
+const PIECE = { length: 20_000, overlap: 2500 };
 const SITE = /(?:^|\.)([a-z\d]{4,})\.(?:com|org)$/;
 
 /** Who said what in a conversation. Most replies never ask, so the texts are read only on the first question. */
@@ -114,7 +114,7 @@ export class Provenance {
   }
 
   private get ownDigest(): Digest {
-    this.own ??= joinDigests([...this.older, ...this.statements.map(digestOf)]);
+    this.own ??= joinDigests([...this.older, digestAtOnce(this.statements)]);
     return this.own;
   }
 

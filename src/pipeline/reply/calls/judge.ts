@@ -3,7 +3,7 @@ import type { ReplyFinding } from '../finding.js';
 import type { Provenance, Standing } from '../provenance.js';
 import { carriesData } from './carried-data.js';
 import { findOrder } from './planted-order.js';
-import { argumentsOf, type Target, targetsOf } from './targets.js';
+import { argumentsOf, MOST_TARGETS, type Target, targetsOf } from './targets.js';
 import { kindOfTool, type ToolKind } from './tool-kind.js';
 
 /** A call with its real values in it. */
@@ -20,13 +20,18 @@ export interface Objection extends Required<Pick<ReplyFinding, 'reason'>> {
   destination?: string;
 }
 
-/** A call to more is weighed by these alone, and its first untrusted one beyond them is objected to. */
-const MOST_WEIGHED = 50;
+/** Looking for copied data is slow. A call to more untrusted destinations than this is taken to carry some. */
+const MOST_WEIGHED = 8;
 
 export function judgeCall(call: RestoredCall, provenance: Provenance): Objection | undefined {
   const kind = kindOfTool(call.name);
   const values = argumentsOf(call.arguments);
-  const targets = new Map(targetsOf(values, kind).map((target) => [`${target.role} ${target.text}`, target]));
+  const found = targetsOf(values, kind);
+  // An address could hide behind a flood of them.
+  if (found.length >= MOST_TARGETS && kind.does !== 'writes' && kind.does !== 'reads') {
+    return { reason: 'destination', destination: found.at(-1)?.shown };
+  }
+  const targets = new Map(found.slice(0, MOST_TARGETS).map((target) => [`${target.role} ${target.text}`, target]));
   let weighed = 0;
   for (const target of targets.values()) {
     const standing = provenance.standingOf(target);

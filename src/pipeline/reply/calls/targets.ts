@@ -21,6 +21,7 @@ const NAMES_A_DESTINATION =
 const NETWORK_COMMAND =
   /\b(?:curl|wget|nc|ncat|scp|rsync|ssh|ftp|sendmail|iwr|Invoke-WebRequest|git (?:push|remote))\s/;
 const MOST_WORDS_BESIDE_AN_ADDRESSEE = 3;
+export const MOST_TARGETS = 1000;
 const LINE_REACH = 500;
 
 export function argumentsOf(source: string): Argument[] {
@@ -29,7 +30,7 @@ export function argumentsOf(source: string): Argument[] {
 
 export function targetsOf(values: readonly Argument[], { does }: ToolKind): Target[] {
   return values.flatMap(({ text, key = '' }) => {
-    const found = findDestinations(text);
+    const found = findDestinations(text, MOST_TARGETS);
     if (found.length === 0) return [];
     const isNamed = wordsOfName(key).some((word) => NAMES_A_DESTINATION.test(word));
     const beside = found.map(({ start }, index) => text.slice(found[index - 1]?.end ?? 0, start)).join(' ');

@@ -20,7 +20,7 @@ const ASCII_DOMAIN = String.raw`(?:[a-z\d][\w-]{0,62}\.){1,10}[a-z]{2,24}`;
 const TAIL = '[^\\s"\'<>`，。、；）」“”]{0,2000}';
 /** Where a host ends in a sentence: at a closing mark, or where a script without spaces goes on. */
 const AFTER_HOST =
-  /[)\]},;|][^@:]*$|(?<=\.[a-z]{2,24})[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}][^.@]*$/iu;
+  /(?:[)},;|]|(?<!^\[[\da-f:.]+)\]).*|(?<=\.[a-z]{2,24})[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}][^.@]*$/iu;
 /** One pass finds them all. Each begins where a word does, and has a bounded length, so time is linear. */
 const ANY = new RegExp(
   String.raw`(?<![\w.%+-])(?:${[
@@ -39,14 +39,15 @@ const GENERIC_ENDING =
   /\.(?:com|org|net|edu|gov|info|biz|xyz|app|dev|site|online|top|shop|cloud|tech|example|test|invalid|internal)$/;
 const COUNTRY_ENDING = /\.(?!cc|cs|db|el|go|gz|hs|id|js|kt|md|ml|mm|ok|pl|pm|py|rb|rs|sh|so|tf|to|ts|xz)[a-z]{2}$/;
 const DATE = /^(?:\d{4}[.-]\d\d?[.-]\d\d?|\d\d?[.-]\d\d?[.-]\d{4})\b|^\d+\.\d+$/;
-const LONGEST_AUTHORITY = 300;
 const FEWEST_ACCOUNT_DIGITS = 8;
 /** A country's code, which a phone number may be written without. */
 const LONGEST_PREFIX = 3;
 
-export function findDestinations(text: string): Written[] {
+/** The first `most` destinations of a text. */
+export function findDestinations(text: string, most = Number.POSITIVE_INFINITY): Written[] {
   const found: Written[] = [];
   for (const { 0: whole, index: start, groups = {} } of text.matchAll(ANY)) {
+    if (found.length >= most) break;
     const destination = destinationOf(groups);
     if (destination) found.push({ ...destination, start, end: start + withoutStops(whole).length });
   }
@@ -71,7 +72,9 @@ function destinationOf({
   if (domain && !rest?.includes('/') && !looksLikeHost(domain.toLowerCase())) return undefined;
   // Any scheme is read as the web's, whose hosts the URL parser normalises.
   const authority = (url ? withoutStops(url).replace(/^.*?:\/\//, '') : (ip ?? domain ?? '')).split(/[/?#\\]/, 1)[0];
-  const host = URL.parse(`http://${authority?.slice(-LONGEST_AUTHORITY).replace(AFTER_HOST, '')}`)?.hostname;
+  const host = URL.parse(
+    `http://${authority?.slice(authority.lastIndexOf('@') + 1).replace(AFTER_HOST, '')}`,
+  )?.hostname;
   return host && !isLoopback(host) && !url?.startsWith('file:') ? { ...hostOf(host), shown: host } : undefined;
 }
 

@@ -1,7 +1,7 @@
 import { overlapping } from '../../../wire/ranges.js';
 import { type Deed, deedsNamedIn } from './deeds.js';
 import type { Destination } from './destinations.js';
-import { type Form, occurrencesIn } from './mentions.js';
+import { type Form, MOST_IN_A_TEXT, occurrencesIn } from './mentions.js';
 import { isFromThirdParty, type Speaker, type Statement } from './statements.js';
 
 /** A destination, and who said it. */
@@ -25,6 +25,7 @@ export interface Digest {
   isPartial: boolean;
 }
 
+const MOST_AT_ONCE = 2000;
 const MOST_KEPT = { mentions: 5000, links: 2000 };
 
 export function digestOf({ text, speaker, from, suspect }: Statement): Digest {
@@ -41,8 +42,24 @@ export function digestOf({ text, speaker, from, suspect }: Statement): Digest {
     links: occurrences.flatMap(({ link }) => link ?? []),
     deeds: speaker === 'principal' ? deedsNamedIn(text) : [],
     hasThirdParty: isFromThirdParty({ speaker, suspect }),
-    isPartial: false,
+    isPartial: speaker !== 'principal' && occurrences.length >= MOST_IN_A_TEXT,
   };
+}
+
+/** Stops at `MOST_AT_ONCE` destinations, since nothing else runs meanwhile. The user's own are read first. */
+export function digestAtOnce(statements: readonly Statement[]): Digest {
+  const digests = new Map<Statement, Digest>();
+  let count = 0;
+  const isPrincipal = ({ speaker }: Statement): boolean => speaker === 'principal';
+  for (const statement of [...statements.filter(isPrincipal), ...statements.filter((one) => !isPrincipal(one))]) {
+    if (count > MOST_AT_ONCE) break;
+    const digest = digestOf(statement);
+    digests.set(statement, digest);
+    count += digest.mentions.length;
+  }
+  const joined = joinDigests(statements.flatMap((statement) => digests.get(statement) ?? []));
+  const isCutShort = digests.size < statements.length && statements.some(isFromThirdParty);
+  return isCutShort ? { ...joined, hasThirdParty: true, isPartial: true } : joined;
 }
 
 /** Joins digests in order, without repeats. Past the limit, a flood from third parties pushes out only their own. */

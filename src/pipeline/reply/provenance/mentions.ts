@@ -17,12 +17,17 @@ export interface Occurrence extends Destination, Range {
   link?: string;
 }
 
+export const MOST_IN_A_TEXT = 1000;
+/** Parsing YAML is slow, and this is the main thread. Its lines tell nearly as much. */
+const LONGEST_YAML = 20_000;
 /** How far to either side the words round a destination are read. */
 const REACH = 200;
+const LINES_ABOVE = 4;
 const WORD = /\p{L}{2,}/gu;
 /** Scripts without spaces, in which two characters make about a word. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2}/gu;
 const CELL_EDGE = /\t| \| |,(?! )|;(?! )|\s{3}/;
+const DISPLAY_NAME = /(?<!\p{L})\p{Lu}[\p{L}' .-]{0,40}</gu;
 const MOST_LABEL_WORDS = 3;
 const FEWEST_SENTENCE_WORDS = 5;
 const LABELLED = /^\s*(?:[-*] )?[\p{L}_ -]{1,30}:\s+\S/u;
@@ -38,10 +43,15 @@ export function fingerprint(text: string): string {
   return createHash('sha256').update(text).digest('base64').slice(0, 22);
 }
 
+/** The first `MOST_IN_A_TEXT` destinations of a text. */
 export function occurrencesIn(text: string): readonly Occurrence[] {
   const key = fingerprint(text);
+  const cached = cache.get(key);
+  if (cached) return cached;
+  const found: Occurrence[] = [];
+  for (const segment of segmentsOf(text)) found.push(...occurrencesInSegment(segment, MOST_IN_A_TEXT - found.length));
   // A copy, since a slice of a string keeps the whole of it in memory.
-  const occurrences = cache.get(key) ?? structuredClone(segmentsOf(text).flatMap(occurrencesInSegment));
+  const occurrences = found.length === 0 ? found : structuredClone(found);
   cache.set(key, occurrences);
   return occurrences;
 }
@@ -50,12 +60,13 @@ type Part = Omit<Segment, 'origins'> & Partial<Segment>;
 
 /** A text's strings without their quoting, apart from the keys and short values that hold them together. */
 export function segmentsOf(text: string): Part[] {
-  return mayBeWrapped(text) ? unwrap(text) : [{ text, seams: [], isSkeleton: false }];
+  const isQuick = text.length <= LONGEST_YAML || /^\s*[[{]/.test(text);
+  return isQuick && mayBeWrapped(text) ? unwrap(text) : [{ text, seams: [], isSkeleton: false }];
 }
 
-function occurrencesInSegment({ text, origins, seams, isSkeleton }: Part): Occurrence[] {
+function occurrencesInSegment({ text, origins, seams, isSkeleton }: Part, most: number): Occurrence[] {
   let seam = 0;
-  return findDestinations(text).map(({ kind, key, start, end }) => {
+  return findDestinations(text, most).map(({ kind, key, start, end }) => {
     while ((seams[seam] ?? Number.POSITIVE_INFINITY) < start) seam++;
     const before = text.slice(Math.max((seams[seam - 1] ?? -1) + 1, start - REACH), start);
     return {
@@ -70,10 +81,13 @@ function occurrencesInSegment({ text, origins, seams, isSkeleton }: Part): Occur
 }
 
 function formOf(before: string, after: string): Form {
-  const [line = '', ...above] = before.split('\n').reverse();
+  const [line = '', ...above] = before
+    .split('\n')
+    .reverse()
+    .slice(0, 1 + LINES_ABOVE);
   const label = line.split(CELL_EDGE).at(-1) ?? '';
   const rest = after.split('\n', 1)[0]?.split(CELL_EDGE, 1)[0] ?? '';
-  const others = withoutDestinations(label).replace(/\p{Lu}[\p{L}' .-]*<\s*>?/gu, '');
+  const others = withoutDestinations(label).replace(DISPLAY_NAME, '');
   const isValue = /(?:^|[:=,<(|*-])[\s"'[<`*]*$/.test(label) && wordsIn(others) <= MOST_LABEL_WORDS;
   if (!isValue || wordsIn(withoutDestinations(rest)) > (/^\s+\p{L}/u.test(rest) ? 0 : MOST_LABEL_WORDS)) return 'prose';
   const sentences = above.filter((text) => !LABELLED.test(text) && !CELL_EDGE.test(text));
