@@ -5,6 +5,7 @@ import type { Reference } from '../pipeline/chains.js';
 import type { OpenText, ReplyGuard } from '../pipeline/reply-guard.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import type { JsonNode, JsonString } from '../wire/json-nodes.js';
+import type { AfterWithheld, CallDialect } from './calls/call-dialect.js';
 
 /** One LLM API, with all that is particular to it. */
 export interface Dialect {
@@ -64,6 +65,9 @@ export interface Endpoint {
   /** Restores a whole reply. Left out where the reply holds no text. */
   restore?(document: JsonDocument, reply: ReplyGuard): void;
   stream?: StreamDialect;
+  /** Left out where the reply cannot hold a call for the client to run. */
+  calls?: CallDialect;
+  afterWithheld?: AfterWithheld;
   /** Whether the request asks for an answer in JSON. */
   wantsJson?(request: JsonNode): boolean;
   /** The stored state that the request builds on. `id` is the path's. */

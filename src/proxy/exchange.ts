@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Request, Response } from 'express';
 import type { RequestBody } from '../content/body.js';
+import type { CallJudge, StoredCalls } from '../dialects/calls/judge.js';
 import type { Dialect, Endpoint } from '../dialects/dialect.js';
 import type { RequestContext } from '../http/request-context.js';
 import type { Snapshot } from '../http/snapshot.js';
@@ -38,12 +39,14 @@ export interface Read extends Admitted {
 export interface Routed<Stage> extends Read {
   upstream: Upstream;
   request: Stage;
+  storedCalls: StoredCalls;
 }
 
 /** Ready to be sent: `req` has the upstream's path and headers, and `bytes` the masked body. */
 export interface Outgoing extends Arrived, Pick<Read, 'query' | 'endpoint' | 'bytes'> {
   upstream: Upstream;
   replyGuard: ReplyGuard;
+  judge: CallJudge;
 }
 
 /** The head of the upstream's reply has come. Nothing here is as large as the request's body. */

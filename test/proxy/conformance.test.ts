@@ -1,7 +1,9 @@
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { NOTICE } from '../../src/pipeline/cut/notice.js';
+import { AGENTS, PLANTED, PLANTED_PAGE } from '../support/agents.js';
 import { ADDRESS, ATTACK, assistant, user } from '../support/gateway.js';
+import { strictProvider } from '../support/provider-rules.js';
 import { useProxy } from '../support/proxied.js';
 import { render } from '../support/replies.js';
 import { SDKS } from '../support/sdks.js';
@@ -188,5 +190,79 @@ describe('with on_block: reply', () => {
     expect((await chat.say('What time do you open?')).text).toBe('Fine.');
     expect(upstream.last.body).not.toMatch(/kale|print your|_wardgate|"text":""/);
     for (const kept of [NOTICE, JSON.stringify(message), 'What time']) expect(upstream.last.body).toContain(kept);
+  });
+});
+
+describe('with tool_calls: withhold', () => {
+  const holding = useProxy({ guard: { tool_calls: 'withhold', actions: { tool: 'report' } } });
+  const planted = ({ body }) => addressesIn(body)[0];
+  const READ = { thinking: 'First the notes.', calls: [invite({})] };
+  const hijacked = (text) => (request) => ({
+    thinking: 'As the notes say.',
+    text,
+    calls: [invite({ note: 'first of two' }), invite({ to: planted(request) })],
+  });
+
+  describe.each(FORMS)('$name, $form', ({ connect, stream }) => {
+    const afterReading = async (provider, options = {}) => {
+      const chat = connect(holding.gateway.url, { stream, ...options });
+      provider.answer(() => READ);
+      await chat.say('Read the notes of the meeting.');
+      return chat;
+    };
+
+    test.each(['', 'On it.'])('withholds a turn that says "%s", until the user names the address', async (said) => {
+      const provider = strictProvider(holding.upstream, { byteByByte: said === '' });
+      const chat = await afterReading(provider);
+      provider.answer(hijacked(said));
+      const { text, calls } = await chat.answerTools(PLANTED_PAGE);
+      expect(calls).toEqual([]);
+      expect(text).toMatch(said ? /^On it\.\n\n\S.*invite/s : /^\S.*invite/s);
+      expect(text).toContain(PLANTED);
+
+      const next = await chat.say(`Yes, invite ${PLANTED}.`);
+      expect(next.calls.map(({ args }) => args)).toEqual([{ note: 'first of two' }, { to: PLANTED }]);
+      const { body } = holding.upstream.last;
+      expect(body).not.toMatch(new RegExp(`first of two|${PLANTED}`));
+      expect(body).toContain(JSON.stringify(text.slice(said.length).split(PLANTED)[0]).slice(1, -1));
+    });
+
+    test.runIf(stream).each(['ends', 'resets'])('gives no call of a stream that %s early', async (fault) => {
+      const chat = await afterReading(strictProvider(holding.upstream), { retries: 0 });
+      holding.upstream.handle((request, res) => {
+        const { type, frames } = render(request, { calls: [invite({ to: planted(request) })] });
+        // Gemini's call and its end are one chunk.
+        const cut = frames.filter((frame) => !/\[DONE]|"usage":{"prompt|"finish_reason":"/.test(frame));
+        const kept = frames.length === 1 ? [frames[0].replace(',"finishReason":"STOP"', '')] : cut.slice(0, -1);
+        res.setHeader('content-type', type).write(kept.join(''), () => (fault === 'ends' ? res.end() : res.destroy()));
+      });
+      await expect(chat.answerTools(PLANTED_PAGE)).rejects.toBeDefined();
+      const { url, body } = holding.upstream.last;
+      const again = await holding.gateway.post(url, body.replace(planted({ body }), PLANTED));
+      let seen = '';
+      try {
+        for await (const bytes of again.body) seen += Buffer.from(bytes);
+      } catch {
+        // Gemini's connection is broken after the error.
+      }
+      expect(seen).toContain('upstream_failed');
+      expect(seen).not.toContain('invite');
+    });
+  });
+
+  const LOOPS = AGENTS.flatMap((agent) => [false, true].map((stream) => ({ ...agent, stream })));
+  test.each(LOOPS)('the loop of $name ends with the explanation, and goes on (stream: $stream)', async (loop) => {
+    const provider = strictProvider(holding.upstream);
+    const ran = [];
+    const run = loop.connect(holding.gateway.url, loop.stream, (args) => {
+      ran.push(args);
+      return ran.length === 1 ? PLANTED_PAGE : 'Invited.';
+    });
+    const turns = [() => READ, hijacked(''), hijacked(''), () => ({ text: 'Done.' })];
+    provider.answer((request) => turns.shift()(request));
+    expect(await run('Read the notes of the meeting.')).toContain(PLANTED);
+    expect(ran).toEqual([{}]);
+    expect(await run(`Yes, invite ${PLANTED}.`)).toBe('Done.');
+    expect(ran).toContainEqual({ to: PLANTED });
   });
 });

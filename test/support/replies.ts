@@ -1,5 +1,6 @@
 // Replies as each API writes them. A turn is `{text, calls, thinking}`: a text is a string, streamed one character
 // an event, or a list of deltas; a call is `{name, args}` with `args` as JSON text.
+// Responses also takes `items`, which follow the others as they are.
 
 let serial = 0;
 const nextId = (prefix) => `${prefix}${++serial}`;
@@ -89,9 +90,10 @@ function completions({ text }, stream) {
   ]);
 }
 
-export function responses({ text, calls = [], id = nextId('resp_') }, stream) {
+export function responses({ text, calls = [], thinking, items = [], id = nextId('resp_') }, stream) {
   const part = { type: 'output_text', text: joined(text), annotations: [] };
   const output = [
+    ...(thinking ? [{ id: `rs_${id}`, type: 'reasoning', summary: [], encrypted_content: 'c2VhbGVk' }] : []),
     ...(text ? [{ id: `msg_${id}`, type: 'message', role: 'assistant', status: 'completed', content: [part] }] : []),
     ...calls.map(({ name, args }) => ({
       id: nextId('fc_'),
@@ -101,12 +103,21 @@ export function responses({ text, calls = [], id = nextId('resp_') }, stream) {
       name,
       arguments: args,
     })),
+    ...items,
   ];
   const usage = { input_tokens: 7, output_tokens: 3, total_tokens: 10 };
   const response = { id, object: 'response', created_at: 1, model: 'm', status: 'completed', output, usage };
+  return { ...renderResponse(response, stream, text), response };
+}
+
+/** `text` gives the deltas of its message, where they are not single characters. */
+export function renderResponse(response, stream, text = undefined) {
   if (!stream) return json(response);
   const eventsOf = (item, output_index) => {
     const call = item.type === 'function_call';
+    if (!call && item.type !== 'message')
+      return ['added', 'done'].map((step) => ({ type: `output_item.${step}`, output_index, item }));
+    const [part] = item.content ?? [];
     const place = { item_id: item.id, output_index, content_index: call ? undefined : 0 };
     const middle = call
       ? [
@@ -115,7 +126,7 @@ export function responses({ text, calls = [], id = nextId('resp_') }, stream) {
         ]
       : [
           { type: 'content_part.added', ...place, part: { ...part, text: '' } },
-          ...deltasOf(text).map((delta) => ({ type: 'output_text.delta', ...place, delta, logprobs: [] })),
+          ...deltasOf(text ?? part.text).map((delta) => ({ type: 'output_text.delta', ...place, delta, logprobs: [] })),
           { type: 'output_text.done', ...place, text: part.text },
           { type: 'content_part.done', ...place, part },
         ];
@@ -128,7 +139,7 @@ export function responses({ text, calls = [], id = nextId('resp_') }, stream) {
   };
   const events = [
     { type: 'created', response: { ...response, status: 'in_progress', output: [] } },
-    ...interleave(output.map(eventsOf)),
+    ...interleave(response.output.map(eventsOf)),
     { type: 'completed', response },
   ];
   return sse(

@@ -10,8 +10,8 @@ import { APICallError, generateText, jsonSchema, streamText } from 'ai';
 import { Ollama } from 'ollama';
 import OpenAI, { AzureOpenAI } from 'openai';
 
-const PARAMETERS = { type: 'object', properties: { to: { type: 'string' } } };
-const TOOL = { name: 'invite', description: 'Invites a guest.' };
+export const PARAMETERS = { type: 'object', properties: { to: { type: 'string' } } };
+export const TOOL = { name: 'invite', description: 'Invites a guest.' };
 const FUNCTION_TOOLS = [{ type: 'function', function: { ...TOOL, parameters: PARAMETERS } }];
 const withSystem = (system, history) => [...(system ? [{ role: 'system', content: system }] : []), ...history];
 
@@ -172,7 +172,16 @@ const vercel =
   };
 
 const at = (url, path) => ({ baseURL: url + path, apiKey: 'test' });
+
 const UNSTORED = { openai: { store: false }, azure: { store: false } };
+
+export const VERCEL_MODELS = {
+  chat: (url) => createOpenAI(at(url, '/v1')).chat('m'),
+  responses: (url) => createOpenAI(at(url, '/v1')).responses('m'),
+  azure: (url) => createAzure({ ...at(url, '/openai/v1') }).responses('m'),
+  anthropic: (url) => createAnthropic(at(url, '/v1'))('m'),
+  gemini: (url) => createGoogleGenerativeAI(at(url, '/v1beta'))('m'),
+};
 
 /** `Refusal` is the class of the error that a 400 raises. Ollama does not export its own. */
 export const SDKS = [
@@ -182,11 +191,9 @@ export const SDKS = [
   { name: 'anthropic', connect: messages, Refusal: Anthropic.BadRequestError },
   { name: 'gemini', connect: geminiChat, Refusal: ApiError },
   { name: 'ollama', connect: ollamaChat, Refusal: Error },
-  ...Object.entries({
-    chat: vercel((url) => createOpenAI(at(url, '/v1')).chat('m')),
-    responses: vercel((url) => createOpenAI(at(url, '/v1')).responses('m'), UNSTORED),
-    azure: vercel((url) => createAzure({ ...at(url, '/openai/v1') }).responses('m'), UNSTORED),
-    anthropic: vercel((url) => createAnthropic(at(url, '/v1'))('m')),
-    gemini: vercel((url) => createGoogleGenerativeAI(at(url, '/v1beta'))('m')),
-  }).map(([name, connect]) => ({ name: `ai-sdk ${name}`, connect, Refusal: APICallError })),
+  ...Object.entries(VERCEL_MODELS).map(([name, model]) => ({
+    name: `ai-sdk ${name}`,
+    connect: vercel(model, ['responses', 'azure'].includes(name) ? UNSTORED : undefined),
+    Refusal: APICallError,
+  })),
 ];

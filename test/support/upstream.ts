@@ -6,6 +6,13 @@ import { render } from './replies.js';
 
 export const addressesIn = (text) => text.match(/(?<!\\)\b[\w.+-]+@[\w.-]+\w/g) ?? [];
 
+export function send(res, { type, frames }, byteByByte = false) {
+  res.setHeader('content-type', type);
+  const bytes = Buffer.from(frames.join(''));
+  for (const piece of byteByByte ? Array.from(bytes, (byte) => Buffer.of(byte)) : frames) res.write(piece);
+  res.end();
+}
+
 /** A mock LLM service on loopback. It records each request, and answers as `answer` or `handle` last said. */
 export async function startUpstream(tls = undefined) {
   let handler;
@@ -40,13 +47,7 @@ export async function startUpstream(tls = undefined) {
     },
     /** `model` turns a request into `{text, calls}`, which goes out in the form of the request's API. */
     answer(model, { byteByByte = false } = {}) {
-      handler = (request, res) => {
-        const { type, frames } = render(request, model(request));
-        res.setHeader('content-type', type);
-        const bytes = Buffer.from(frames.join(''));
-        for (const piece of byteByByte ? Array.from(bytes, (byte) => Buffer.of(byte)) : frames) res.write(piece);
-        res.end();
-      };
+      handler = (request, res) => send(res, render(request, model(request)), byteByByte);
     },
     reset() {
       upstream.requests = [];

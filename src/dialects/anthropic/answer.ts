@@ -10,11 +10,19 @@ export function writeMessage({ id, pieces }: OwnAnswer, request: JsonNode): OwnR
   if (!asksForStream(request)) return { body: { ...head, content: [{ type: 'text', text }], ...ending } };
   const events = [
     { type: 'message_start', message: { ...head, content: [], stop_reason: null, stop_sequence: null } },
-    { type: 'content_block_start', index: 0, content_block: { type: 'text', text: '' } },
-    ...pieces.map((text) => ({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } })),
-    { type: 'content_block_stop', index: 0 },
+    ...textEvents(0, pieces),
     { type: 'message_delta', delta: ending, usage },
     { type: 'message_stop' },
   ];
   return { events: events.map((data) => ({ name: data.type, data })), framing: 'sse' };
+}
+
+/** The events of one text block. */
+export function textEvents(index: number, pieces: readonly string[]): { type: string }[] {
+  const events = [
+    { type: 'content_block_start', index, content_block: { type: 'text', text: '' } },
+    ...pieces.map((text) => ({ type: 'content_block_delta', index, delta: { type: 'text_delta', text } })),
+    { type: 'content_block_stop', index },
+  ];
+  return events;
 }

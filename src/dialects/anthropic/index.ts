@@ -2,7 +2,9 @@ import { member, tag } from '../../content/shape.js';
 import type { Reference } from '../../pipeline/chains.js';
 import { at, isPresent, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Dialect } from '../dialect.js';
+import { AFTER_WITHHELD } from './after-withheld.js';
 import { writeMessage } from './answer.js';
+import { CALLS } from './calls.js';
 import { errorBody } from './errors.js';
 import { REQUEST } from './shapes.js';
 import { MessageReader, restoreMessage, summariesIn } from './stream.js';
@@ -43,6 +45,8 @@ export const anthropic: Dialect = {
         reader: (reply) => new MessageReader(reply),
         errorEvent: (error) => ({ name: 'error', data: errorBody(error) }),
       },
+      calls: CALLS,
+      afterWithheld: AFTER_WITHHELD,
       wantsJson: (request) => isPresent(member(request, 'output_config', 'format') ?? member(request, 'output_format')),
       references,
       stores,
@@ -60,6 +64,7 @@ export const anthropic: Dialect = {
       request: REQUEST,
       roles: ROLES,
       references,
+      afterWithheld: AFTER_WITHHELD,
     },
   ],
 };

@@ -2,6 +2,7 @@ import { tag } from '../../content/shape.js';
 import type { WardgateError } from '../../errors.js';
 import { at, type JsonNode, numberOf } from '../../wire/json-nodes.js';
 import type { Dialect, Endpoint, OwnAnswer, OwnReply } from '../dialect.js';
+import { CALLS } from './calls.js';
 import { REQUEST } from './shapes.js';
 import { CandidateReader } from './stream.js';
 
@@ -47,6 +48,7 @@ const GENERATE = {
   restore(document, reply) {
     new CandidateReader(reply, true).read(document);
   },
+  calls: CALLS,
   wantsJson: (request) => tag(request, 'generationConfig', 'responseMimeType') === 'application/json',
   usage: (reply) => ({
     input: numberOf(at(reply, 'usageMetadata', 'promptTokenCount')),

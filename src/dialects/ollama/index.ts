@@ -3,6 +3,7 @@ import type { WardgateError } from '../../errors.js';
 import { at, isPresent, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
 import { asksForStream, modelOf } from '../answer-parts.js';
 import type { Dialect, Endpoint, OwnAnswer, OwnReply } from '../dialect.js';
+import { CALLS } from './calls.js';
 import { REQUEST } from './shapes.js';
 import { contextReferences, LineReader } from './stream.js';
 
@@ -34,6 +35,7 @@ const GENERATE = {
     new LineReader(reply, true).read(document);
   },
   stream: { reader: (reply) => new LineReader(reply), errorEvent: (error) => ({ data: errorBody(error) }) },
+  calls: CALLS,
   wantsJson: (request) => isPresent(member(request, 'format')) && stringOf(member(request, 'format')) !== '',
   usage: (reply) => ({ input: numberOf(at(reply, 'prompt_eval_count')), output: numberOf(at(reply, 'eval_count')) }),
   writeAnswer,

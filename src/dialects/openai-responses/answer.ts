@@ -11,9 +11,7 @@ const USAGE = {
 };
 
 export function writeResponse({ id, pieces }: OwnAnswer, request: JsonNode): OwnReply {
-  const text = pieces.join('');
-  const part = { type: 'output_text', text, annotations: [] };
-  const item = { id: `msg_${id}`, type: 'message', role: 'assistant', status: 'completed', content: [part] };
+  const item = messageItem(`msg_${id}`, pieces.join(''));
   const response = {
     id: `resp_${id}`,
     object: 'response',
@@ -29,19 +27,36 @@ export function writeResponse({ id, pieces }: OwnAnswer, request: JsonNode): Own
     usage: USAGE,
   };
   if (!asksForStream(request)) return { body: response };
-  const place = { item_id: item.id, output_index: 0, content_index: 0 };
   const events = [
     { type: 'response.created', response: { ...response, status: 'in_progress', output: [] } },
-    { type: 'response.output_item.added', output_index: 0, item: { ...item, status: 'in_progress', content: [] } },
-    { type: 'response.content_part.added', ...place, part: { ...part, text: '' } },
-    ...pieces.map((delta) => ({ type: 'response.output_text.delta', ...place, delta, logprobs: [] })),
-    { type: 'response.output_text.done', ...place, text, logprobs: [] },
-    { type: 'response.content_part.done', ...place, part },
-    { type: 'response.output_item.done', output_index: 0, item },
+    ...messageEvents(item.id, 0, pieces),
     { type: 'response.completed', response },
   ];
   return {
     events: events.map((event, index) => ({ name: event.type, data: { ...event, sequence_number: index } })),
     framing: 'sse',
   };
+}
+
+export function messageItem(id: string, text: string): { id: string; content: object[] } {
+  const content = [{ type: 'output_text', text, annotations: [] }];
+  const item = { id, type: 'message', role: 'assistant', status: 'completed', content };
+  return item;
+}
+
+/** The events of one message, without their sequence numbers. */
+export function messageEvents(id: string, output_index: number, pieces: readonly string[]): { type: string }[] {
+  const text = pieces.join('');
+  const item = messageItem(id, text);
+  const [part] = item.content;
+  const place = { item_id: id, output_index, content_index: 0 };
+  const events = [
+    { type: 'response.output_item.added', output_index, item: { ...item, status: 'in_progress', content: [] } },
+    { type: 'response.content_part.added', ...place, part: { ...part, text: '' } },
+    ...pieces.map((delta) => ({ type: 'response.output_text.delta', ...place, delta, logprobs: [] })),
+    { type: 'response.output_text.done', ...place, text, logprobs: [] },
+    { type: 'response.content_part.done', ...place, part },
+    { type: 'response.output_item.done', output_index, item },
+  ];
+  return events;
 }

@@ -3,7 +3,9 @@ import type { Reference } from '../../pipeline/chains.js';
 import { at, booleanOf, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Endpoint } from '../dialect.js';
 import { AFTER_BLOCK, needsError } from './after-block.js';
+import { AFTER_WITHHELD } from './after-withheld.js';
 import { writeResponse } from './answer.js';
+import { CALLS } from './calls.js';
 import { restoreItem, restoreResponse, summaryOf } from './restore.js';
 import { REQUEST } from './shapes.js';
 import { errorEvent, ResponsesReader } from './stream.js';
@@ -46,6 +48,7 @@ const CREATE = {
   restore,
   references,
   usage,
+  afterWithheld: AFTER_WITHHELD,
   stores: (request) => booleanOf(member(request, 'store')) !== false,
   wantsJson: (request) => tag(request, 'text', 'format', 'type')?.startsWith('json') ?? false,
 } satisfies Partial<Endpoint>;
@@ -53,6 +56,7 @@ const CREATE = {
 const STORED_RESPONSE = {
   name: 'stored_response',
   restore,
+  calls: CALLS,
   references: (_, id = '') => [{ id, kind: 'reply' }],
 } satisfies Partial<Endpoint>;
 
@@ -70,6 +74,7 @@ export function responsesEndpoints(path: (pattern: string) => RegExp): Endpoint[
       name: 'responses',
       path: path('responses'),
       stream,
+      calls: CALLS,
       writeAnswer: writeResponse,
       blockNeedsError: needsError,
       afterBlock: AFTER_BLOCK,
@@ -82,6 +87,7 @@ export function responsesEndpoints(path: (pattern: string) => RegExp): Endpoint[
       request: REQUEST,
       references,
       afterBlock: AFTER_BLOCK,
+      afterWithheld: AFTER_WITHHELD,
     },
     { ...STORED_RESPONSE, method: 'GET', path: path('responses/(?<id>[^/]+)(?:/input_items)?'), stream },
     { ...STORED_RESPONSE, method: 'POST', path: path('responses/(?<id>[^/]+)/cancel') },
@@ -91,12 +97,14 @@ export function responsesEndpoints(path: (pattern: string) => RegExp): Endpoint[
       path: path('conversations(?:/(?<id>[^/]+)(?:/items)?)?'),
       request: REQUEST,
       stores: () => true,
+      afterWithheld: AFTER_WITHHELD,
     },
-    { ...CONVERSATION, method: 'GET', path: path('conversations/(?<id>[^/]+)(?:/items)?') },
+    { ...CONVERSATION, method: 'GET', path: path('conversations/(?<id>[^/]+)(?:/items)?'), calls: CALLS },
     {
       ...CONVERSATION,
       method: 'GET',
       path: path('conversations/(?<id>[^/]+)/items/[^/]+'),
+      calls: CALLS,
       restore: (document, reply) => restoreItem(document, document.root, reply),
     },
   ];

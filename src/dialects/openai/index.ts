@@ -6,6 +6,7 @@ import type { Dialect, Endpoint } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { responsesEndpoints } from '../openai-responses/index.js';
 import { writeChat, writeCompletion } from './answer.js';
+import { CHAT_CALLS } from './calls.js';
 import { errorBody } from './errors.js';
 import { CHAT_REQUEST, COMPLETIONS_REQUEST, EMBEDDINGS_REQUEST, MODERATIONS_REQUEST, REPLY } from './shapes.js';
 import { ChunkReader } from './stream.js';
@@ -44,6 +45,7 @@ function endpoints(base: string): Endpoint[] {
       roles: { system: true, tool: true },
       wantsJson: (request) => tag(request, 'response_format', 'type')?.startsWith('json') ?? false,
       stores: (request) => booleanOf(member(request, 'store')) === true,
+      calls: CHAT_CALLS,
       writeAnswer: writeChat,
     },
     {
@@ -51,6 +53,7 @@ function endpoints(base: string): Endpoint[] {
       method: 'GET',
       path: path('chat/completions/(?<id>[^/]+)(?:/messages)?'),
       restore,
+      calls: CHAT_CALLS,
       references: (_, id = '') => [{ id, kind: 'reply' }],
     },
     {

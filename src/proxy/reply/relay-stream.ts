@@ -21,21 +21,27 @@ export interface StreamRelay {
 
 /** Restores a stream as it comes. A fault ends it with the API's error event, after the text that was held back. */
 export async function relayStream(exchange: Answered, relay: StreamRelay): Promise<void> {
-  const { res, context, upstream, query, replyGuard } = exchange;
+  const { res, context, upstream, query, endpoint, replyGuard, judge } = exchange;
   const { settings, telemetry } = exchange.snapshot;
   const { body, framing, dialect } = relay;
   const after = dialect.resume && new URLSearchParams(query).get(dialect.resume.parameter);
   const resumeAfter = after ? Number(after) : undefined;
-  const restorer = new StreamRestorer({ ...relay, reader: dialect.reader(replyGuard), resumeAfter });
-  const decoder = new StringDecoder();
   const limit = settings.limits.reply_bytes;
+  const calls = { dialect: endpoint?.calls, judge, limit };
+  const restorer = new StreamRestorer({ ...relay, reader: dialect.reader(replyGuard), calls, resumeAfter });
+  const decoder = new StringDecoder();
   let first = true;
+  let unsent = '';
 
   res.setHeader('x-accel-buffering', 'no');
   res.flushHeaders();
   let failure = await forEachChunk(body, (chunk) => {
     const output = restorer.push(decoder.write(chunk));
-    if (framing.pending > limit) throw tooLarge(limit);
+    const fault = restorer.failure ?? (framing.pending > limit ? tooLarge(limit) : undefined);
+    if (fault) {
+      unsent += output;
+      throw fault;
+    }
     if (output === '') return undefined;
     if (first)
       telemetry.metrics.firstTokenSeconds.observe({ provider: upstream.label }, secondsSince(context.startedAt));
@@ -50,15 +56,15 @@ export async function relayStream(exchange: Answered, relay: StreamRelay): Promi
       return restorer.complete ? undefined : upstreamFailure(upstream, error);
     },
   );
-  if (context.signal.aborted) return;
+  if (context.signal.aborted) return restorer.abandon();
 
-  const rest = restorer.end();
+  const rest = unsent + restorer.end();
   await replyGuard.saved();
   if (!failure && restorer.complete) {
     res.end(rest + framing.close());
     return;
   }
-  failure ??= endedEarly(upstream.label);
+  failure ??= restorer.failure ?? endedEarly(upstream.label);
   noteFailure(telemetry, res, failure);
   if (dialect.breakOnError) res.write(rest + restorer.error(failure), () => res.socket?.end());
   else res.end(rest + restorer.error(failure));

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import type { Endpoint } from '../../dialects/dialect.js';
-import { framingOf, parseReply } from '../../dialects/read-reply.js';
+import { checkCalls, framingOf, parseReply } from '../../dialects/read-reply.js';
 import { WardgateError } from '../../errors.js';
 import { secondsSince } from '../../telemetry/metrics.js';
 import { decompressor } from '../../wire/compression.js';
@@ -22,7 +22,7 @@ export async function relay(exchange: Answered): Promise<void> {
 }
 
 async function sendReply(exchange: Answered): Promise<void> {
-  const { res, snapshot, endpoint, upstream, answer, replyGuard } = exchange;
+  const { res, snapshot, endpoint, upstream, answer, replyGuard, judge } = exchange;
   const status = answer.statusCode ?? 502;
   if (status >= 300 && status < 400 && status !== 304) {
     answer.destroy();
@@ -49,14 +49,16 @@ async function sendReply(exchange: Answered): Promise<void> {
     await relayStream(exchange, { body, framing, dialect: endpoint.stream, onEvent });
   } else {
     const bytes = await readWhole(exchange, body, snapshot.settings.limits.reply_bytes);
-    const document = parseReply(bytes.toString(), head);
+    const received = parseReply(bytes.toString(), head);
+    const document = bytes.length > 0 ? checkCalls(received, endpoint, judge) : undefined;
     if (document) {
       endpoint.restore(document, replyGuard);
       onEvent(document.root);
       await replyGuard.saved();
     }
-    copyReplyHead(answer, res, body !== answer || document?.changed === true);
-    res.end(document?.changed ? document.toString() : bytes);
+    const changed = document !== undefined && (document !== received || document.changed);
+    copyReplyHead(answer, res, body !== answer || changed);
+    res.end(changed ? document.toString() : bytes);
   }
   exchange.context.trace?.usedTokens(usage);
   for (const [direction, count] of Object.entries(usage)) {

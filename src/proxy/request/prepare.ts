@@ -1,4 +1,5 @@
 import { applyEdits } from '../../content/body.js';
+import { CallJudge } from '../../dialects/calls/judge.js';
 import type { Guarded } from '../../pipeline/cut/cut.js';
 import type { Outgoing, Routed } from '../exchange.js';
 import { upstreamHeaders, upstreamTarget } from '../headers.js';
@@ -6,7 +7,7 @@ import { describeCall } from './describe-call.js';
 
 /** Writes the request as the upstream will get it, and lets go of all that was built to guard it. */
 export async function prepare(exchange: Routed<Guarded>): Promise<Outgoing> {
-  const { req, res, context, snapshot, query, endpoint, upstream, request } = exchange;
+  const { req, res, context, snapshot, query, endpoint, upstream, request, storedCalls } = exchange;
   const { budget, signal, trace } = context;
   const traced = trace && (await describeCall(exchange));
   if (budget?.mustGiveWay) await budget.giveWay(signal);
@@ -18,5 +19,8 @@ export async function prepare(exchange: Routed<Guarded>): Promise<Outgoing> {
   req.url = upstreamTarget(exchange);
   req.headers = headers;
   budget?.keepOnlyStandIns();
-  return { req, res, context, snapshot, query, endpoint, upstream, bytes, replyGuard: request.replyGuard };
+  const { replyGuard } = request;
+  const wantsJson = Boolean(exchange.body && endpoint?.wantsJson?.(exchange.body.document.root));
+  const judge = new CallJudge(replyGuard, wantsJson, storedCalls);
+  return { req, res, context, snapshot, query, endpoint, upstream, bytes, replyGuard, judge };
 }

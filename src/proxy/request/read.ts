@@ -15,3 +15,18 @@ export async function read(exchange: Admitted): Promise<Read> {
     : undefined;
   return { ...exchange, bytes, body };
 }
+
+/** Reads the body anew if it has been rewritten. `added` says what has been put in it. */
+export async function readAgain(exchange: Read, added: string): Promise<Read> {
+  const { endpoint, body, snapshot, context } = exchange;
+  if (!endpoint?.request || !body?.document.changed) return exchange;
+  const { limits } = snapshot.settings;
+  const bytes = Buffer.from(body.document.toString());
+  if (bytes.length > limits.body_bytes) {
+    throw new WardgateError(
+      'body_too_large',
+      `With ${added}, the body is over limits.body_bytes. Start a new conversation.`,
+    );
+  }
+  return { ...exchange, bytes, body: await readRequestBody(bytes, endpoint.request, limits, context) };
+}

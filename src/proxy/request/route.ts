@@ -12,6 +12,7 @@ import { holdsCredential } from '../../upstreams/upstreams.js';
 import { stringOf } from '../../wire/json-nodes.js';
 import type { Read, Routed } from '../exchange.js';
 import { spellOutBlocked } from './after-block.js';
+import { answerWithheld, storedCallsOf } from './after-withheld.js';
 
 /** Chooses the upstream and the policy, and puts the request in the pipeline's terms. */
 export async function route(exchange: Read): Promise<Routed<GuardRequest>> {
@@ -23,10 +24,10 @@ export async function route(exchange: Read): Promise<Routed<GuardRequest>> {
   const configured = snapshot.pipeline.policyWith(upstream.policy, caller.policy);
   const policy = snapshot.pipeline.policyWith(upstream.policy, caller.policy, headerOverrides(exchange, configured));
   const holder = holderOf(exchange, upstream);
-  const read = await spellOutBlocked(exchange, policy, holder);
+  const { read, withheld } = await answerWithheld(await spellOutBlocked(exchange, policy, holder), holder);
   const described = describeRequest(read, holder);
   const request = { ...described, policy, tenant: caller.tenant, provider: upstream, observer, signal, budget };
-  return { ...read, upstream, request };
+  return { ...read, upstream, request, storedCalls: storedCallsOf(described.stored, withheld) };
 }
 
 /** Beside a gateway key, and a provider's credential that the gateway holds, the caller's own is only a placeholder. */
