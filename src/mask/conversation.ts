@@ -1,12 +1,11 @@
 import { WardgateError } from '../errors.js';
 import type { Budget } from '../fair/budget.js';
 import type { FoundSpans, SpanFinder } from './find/finder.js';
-import type { Span } from './find/span.js';
 import { secondLook } from './in-context.js';
 import type { Ledger } from './ledger.js';
 import { LedgerHistory } from './ledger-history.js';
 import { wordOfLabel } from './other-senses.js';
-import { nextState, type PieceCache, type PieceResult } from './piece-cache.js';
+import { nextState, type PieceCache, SketchedText, type WrittenPiece } from './piece-cache.js';
 import { PieceWriter } from './piece-writer.js';
 import { actionFor, type MaskingPolicy } from './policy.js';
 import { createRestorer } from './restore/restorer.js';
@@ -22,6 +21,23 @@ export interface ConversationParts {
   budget: Budget;
   /** Names the conversation's start in the cache. Without it the cache is not used. */
   state: string | undefined;
+}
+
+/** A longer text could not be sketched or checked in one step. */
+const LONGEST_REMEMBERED = 8 * SLICE;
+
+/** The stand-ins of a shorter lone text are derived about as quickly as they are looked up. */
+const SHORTEST_DERIVED_ONCE = 256;
+
+/** A piece, and all that is known of it in this call. */
+interface Reading {
+  piece: Piece;
+  found: FoundSpans;
+  text: SketchedText;
+  /** Under which its masked form is kept. */
+  key: string | undefined;
+  /** Names the ledger as this piece left it. */
+  ledgerState: string | undefined;
 }
 
 /** A class, since an object with a getter of its own is slow to make and to read. */
@@ -49,8 +65,10 @@ export class MaskingConversation implements Conversation {
   readonly #writer: PieceWriter;
   readonly #cache: PieceCache;
   readonly #budget: Budget;
-  /** Names all that was read so far. */
+  /** With `#unhashed`, names all that was read so far. */
   #state: string | undefined;
+  /** The pieces since the last that had a value. An agent sends hundreds of them, and one hash does for all. */
+  #unhashed = '';
   readonly #history: LedgerHistory;
   #values = 0;
 
@@ -69,29 +87,37 @@ export class MaskingConversation implements Conversation {
   async mask(pieces: readonly Piece[], signal?: AbortSignal): Promise<MaskedPiece[]> {
     signal?.throwIfAborted();
     const found = await this.#find(pieces, signal);
+    // A lone text is no conversation, and is seldom sent again.
+    const isRemembered = pieces.length > 1;
+    if (!isRemembered && (pieces[0]?.text.length ?? 0) < SHORTEST_DERIVED_ONCE) this.#state = undefined;
+    const readings = pieces.map((piece, index): Reading => {
+      const own = found[index] as FoundSpans;
+      const text = new SketchedText(piece.text, own.id, isRemembered ? this.#cache : undefined);
+      return { piece, found: own, text, key: undefined, ledgerState: undefined };
+    });
     if (this.#hasNothingToMask(pieces, found)) {
-      for (const { text, verbatim } of pieces) if (!verbatim) this.#ledger.seen.add(text);
+      for (const { piece, text } of readings) if (!piece.verbatim) this.#ledger.seen.add(text);
       this.#state = undefined;
       return pieces.map(({ text }) => ({ text, fields: [] }));
     }
     const pacer = new BudgetPacer(this.#budget, signal, () => this.#countStandIns());
     const masked: MaskedPiece[] = [];
     try {
-      await this.#reserve(pieces, pacer);
-      const states: (string | undefined)[] = [];
+      if (pieces.some(hasEarlierMappings)) await this.#reserve(pieces, pacer);
       // Every value is assigned first, so that a mention before the one that gave it away is masked too.
-      for (const [index, piece] of pieces.entries()) {
-        if (piece.verbatim) await this.#adopt(piece.uses ?? [], pacer);
-        else await this.#learn(piece, found[index] as FoundSpans, pacer);
-        states.push(this.#state);
+      for (const [index, reading] of readings.entries()) {
+        const { verbatim, uses } = reading.piece;
+        if (verbatim) await this.#adopt(uses ?? [], pacer);
+        else if (!this.#recallValues(reading)) await this.#learn(reading, pacer);
+        if (isRemembered) this.#name(reading);
         if (index % 64 === 63 && pacer.due) await pacer.rest();
       }
       const learnt = this.#ledger.journal.length;
-      for (const [index, piece] of pieces.entries()) {
-        // A lone text is no conversation, and is seldom sent again.
-        const state = pieces.length > 1 ? states[index] : undefined;
-        masked.push(await this.#write(piece, (found[index] as FoundSpans).spans, state, pacer));
-        if ((index % 64 === 63 || piece.text.length > SLICE / 64) && pacer.due) await pacer.rest();
+      for (const [index, reading] of readings.entries()) {
+        const written = this.#recallWriting(reading) ?? (await this.#write(reading, pacer));
+        this.#countValues(written.fields.length);
+        masked.push({ ...written, fields: written.fields.map((field) => this.#asItIsNow(field)) });
+        if ((index % 64 === 63 || written.text.length > SLICE / 64) && pacer.due) await pacer.rest();
       }
       this.#nameChangesSince(learnt);
     } catch (error) {
@@ -139,7 +165,13 @@ export class MaskingConversation implements Conversation {
   #hasNothingToMask(pieces: readonly Piece[], found: readonly FoundSpans[]): boolean {
     const { standIns, originals } = this.#ledger;
     if (!standIns.empty || !originals.empty || found.some(({ spans }) => spans.length > 0)) return false;
-    return pieces.every(({ uses, mentions }) => !uses?.length && !mentions?.length);
+    return !pieces.some(hasEarlierMappings);
+  }
+
+  /** A remembered field may be of a request in which its credential stood outside the system prompt, or only in it. */
+  #asItIsNow({ type, original, standIn }: Mapping): Mapping {
+    const isSystemOnly = type === 'SECRET' && this.#ledger.isSystemOnly(standIn);
+    return isSystemOnly ? { type, original, standIn, systemOnly: true } : { type, original, standIn };
   }
 
   #countStandIns(): void {
@@ -183,9 +215,8 @@ export class MaskingConversation implements Conversation {
     this.#nameChangesSince(before);
   }
 
-  /** Assigns the values of a piece. Each turn of a chat repeats the turns before it, and those are derived only once. */
-  async #learn(piece: Piece, { id, spans }: FoundSpans, pacer: Pacer): Promise<void> {
-    const { text, system = false } = piece;
+  /** Each turn of a chat repeats the turns before it, and their stand-ins are derived only once. */
+  #recallValues({ piece, found: { id, spans }, text }: Reading): boolean {
     const ledger = this.#ledger;
     for (const span of spans) {
       const word = wordOfLabel(piece, span);
@@ -193,63 +224,78 @@ export class MaskingConversation implements Conversation {
       this.#writer.labelWords.add(word);
       this.#history.forget();
     }
-    this.#state &&= nextState(this.#state, `${system ? 'system' : ''} ${id}`);
-    const state = this.#state;
+    this.#unhashed += `${piece.system ? 'system' : ''} ${id}\0`;
+    if (spans.length > 0) this.#advanceState('');
+    const changes = spans.length === 0 ? [] : this.#state && this.#cache.changes.get(this.#state);
+    if (!changes || piece.text.length > LONGEST_REMEMBERED) return false;
+    if (!changes.every((change) => ledger.allows(change))) return false;
+    ledger.seen.add(text);
+    for (const change of changes) ledger.apply(change);
+    if (spans.length > 0) this.#history.mark(this.#state);
+    return true;
+  }
+
+  /** Assigns the values of a piece. */
+  async #learn({ piece, found: { spans }, text: sketched }: Reading, pacer: Pacer): Promise<void> {
+    const { text, system = false } = piece;
+    const ledger = this.#ledger;
     const { overruled, journal } = ledger;
     const before = journal.length;
-    const cached = spans.length === 0 ? [] : this.#recall(state)?.changes;
-    if (cached?.every((change) => ledger.allows(change))) {
-      ledger.seen.add(text);
-      for (const change of cached) ledger.apply(change);
-    } else {
-      for (let start = 0, end = 0; start < text.length; start = end) {
-        end = endOfSlice(text, start);
-        ledger.seen.add(text.slice(start, end));
-        if (text.length > SLICE) ledger.seen.catchUp();
-        if (pacer.due) await pacer.rest();
-      }
-      for (const { type, start, end } of spans) {
-        this.#writer.mappingFor(type, text.slice(start, end), system);
-        if (pacer.due) await pacer.rest();
-      }
-      if (ledger.overruled > overruled) this.#nameChangesSince(before);
-      else if (state) this.#cache.set(state, { masked: undefined, changes: journal.slice(before) });
+    if (text.length <= LONGEST_REMEMBERED) ledger.seen.add(sketched);
+    else await this.#readInSlices(text, pacer);
+    for (const { type, start, end } of spans) {
+      this.#writer.mappingFor(type, text.slice(start, end), system);
+      if (pacer.due) await pacer.rest();
     }
+    if (ledger.overruled > overruled) this.#nameChangesSince(before);
+    else if (this.#state && spans.length > 0) this.#cache.changes.set(this.#state, journal.slice(before));
     if (spans.length > 0) this.#history.mark(this.#state);
   }
 
-  /** A piece is written again only when a value that the conversation has gained since stands in it. */
-  async #write(piece: Piece, spans: readonly Span[], state: string | undefined, pacer: Pacer): Promise<MaskedPiece> {
-    const { standIns, originals } = this.#ledger;
-    const { text, verbatim, uses, system, definition } = piece;
-    if ((verbatim && !uses) || (spans.length === 0 && standIns.empty && originals.empty)) return { text, fields: [] };
-    const history = this.#history;
-    const key =
-      state && nextState(state, `write ${system} ${definition} ${verbatim ? JSON.stringify(uses) + text : ''}`);
-    // A longer text could not be checked in one step.
-    const holdsSince = (ledgerState: string | undefined, { masked }: PieceResult) =>
-      ledgerState !== undefined &&
-      text.length <= 8 * SLICE &&
-      history.leftAlone(ledgerState, masked ? [text, masked.text] : [text]);
-    let result = this.#recall(key);
-    if (result && holdsSince(result.ledgerState, result)) result.ledgerState = history.latest;
-    else {
-      const before = this.#ledger.journal.length;
-      const masked = await (verbatim ? this.#writer.rewrite(piece, pacer) : this.#writer.write(piece, spans, pacer));
-      result = { masked: masked.fields.length > 0 ? masked : undefined, changes: [], ledgerState: history.latest };
-      const isRepeatable = key && this.#ledger.journal.length === before && holdsSince(history.latest, result);
-      if (isRepeatable) this.#cache.set(key, result);
+  async #readInSlices(text: string, pacer: Pacer): Promise<void> {
+    for (let start = 0, end = 0; start < text.length; start = end) {
+      end = endOfSlice(text, start);
+      this.#ledger.seen.read(text.slice(start, end));
+      if (pacer.due) await pacer.rest();
     }
-    this.#countValues(result.masked?.fields.length ?? 0);
-    return {
-      text: result.masked?.text ?? text,
-      fields: result.masked?.fields.map((field) => ({ ...field })) ?? [],
-      starts: result.masked?.starts,
-    };
   }
 
-  #recall(key: string | undefined): PieceResult | undefined {
-    return key === undefined ? undefined : this.#cache.get(key);
+  #name(reading: Reading): void {
+    const { text, verbatim, uses, system, definition } = reading.piece;
+    const state = this.#state;
+    if (state === undefined || text.length > LONGEST_REMEMBERED || (verbatim && !uses)) return;
+    reading.ledgerState = this.#history.latest;
+    if (verbatim) {
+      reading.key = nextState(state, `${system} ${JSON.stringify(uses)}${text}`);
+      reading.text = new SketchedText(text, reading.key, this.#cache);
+    } else reading.key = `${state}${definition ? 'definition' : ''}${system ? 'system' : ''} ${reading.found.id}`;
+  }
+
+  /** A piece is written again only when a value that the conversation has gained since stands in it. */
+  #recallWriting({ piece, found, text, key }: Reading): MaskedPiece | undefined {
+    const { standIns, originals } = this.#ledger;
+    const asItIs = { text: piece.text, fields: [] };
+    if ((piece.verbatim && !piece.uses) || (found.spans.length === 0 && standIns.empty && originals.empty))
+      return asItIs;
+    const written = key === undefined ? undefined : this.#cache.written.get(key);
+    return written && this.#history.confirm(written, text) ? (written.masked ?? asItIs) : undefined;
+  }
+
+  async #write(reading: Reading, pacer: Pacer): Promise<MaskedPiece> {
+    const { piece, found, text, key, ledgerState } = reading;
+    const history = this.#history;
+    const before = this.#ledger.journal.length;
+    const result = await (piece.verbatim
+      ? this.#writer.rewrite(piece, pacer)
+      : this.#writer.write(piece, found.spans, pacer));
+    const masked = result.fields.length > 0 ? result : undefined;
+    if (key !== undefined && history.latest !== undefined && this.#ledger.journal.length === before) {
+      const maskedText = masked && new SketchedText(masked.text);
+      const written: WrittenPiece = { masked, maskedText, holdsIn: [history.latest], holdsFrom: undefined };
+      if (piece.system && history.leftAlone(ledgerState, written, text)) written.holdsFrom = ledgerState;
+      if (history.leftAlone(history.latest, written, text)) this.#cache.written.set(key, written);
+    }
+    return masked ?? { text: piece.text, fields: [] };
   }
 
   /** For changes that do not follow from the pieces read so far. */
@@ -257,9 +303,18 @@ export class MaskingConversation implements Conversation {
     const changes = this.#ledger.journal.slice(before);
     if (changes.length === 0 || !this.#state) return;
     const step = JSON.stringify(changes.map((change) => ('original' in change ? change.original.mapping : change)));
-    this.#state = nextState(this.#state, step);
+    this.#advanceState(step);
     this.#history.mark(this.#state);
   }
+
+  #advanceState(step: string): void {
+    this.#state &&= nextState(this.#state, this.#unhashed + step);
+    this.#unhashed = '';
+  }
+}
+
+function hasEarlierMappings({ uses, mentions }: Piece): boolean {
+  return Boolean(uses?.length || mentions?.length);
 }
 
 /** Ends at white space where there is some, so that no word is cut. */

@@ -5,7 +5,7 @@ import { type MappingTerm, termOf } from './restore/terms.js';
 import { formType, publicType } from './span-types.js';
 import { candidateFor } from './stand-ins/candidate.js';
 import { type Draft, PICKY_ATTEMPTS } from './stand-ins/form.js';
-import { KeyedRandom, scopeKey } from './stand-ins/keyed-random.js';
+import { KeyedRandom } from './stand-ins/keyed-random.js';
 import { Matcher } from './text/matcher.js';
 import { SeenWords } from './text/seen-words.js';
 import type { Mapping } from './types.js';
@@ -57,6 +57,8 @@ export class Ledger {
   readonly standIns = new Matcher<MappingTerm>();
   /** The values that are masked wherever they recur. */
   readonly originals = new Matcher<WatchedTerm>();
+  /** All that those two have been given, in order. */
+  readonly terms: MappingTerm[] = [];
   readonly changed = new Set<Mapping>();
   readonly journal: LedgerChange[] = [];
   /** How often a reservation has changed the fate of a candidate. */
@@ -67,13 +69,11 @@ export class Ledger {
   /** From a stand-in's match key to its value's: other spellings of a stand-in are kept for the same value. */
   readonly #owners = new Map<string, string>();
   readonly #fixedBytes = new Map<string, string>();
-  readonly #secret: Buffer;
-  readonly #scope: string;
+  readonly #keyOfScope: () => string;
   #key: string | undefined;
 
-  constructor(secret: Buffer, scope: string, known: readonly Mapping[]) {
-    this.#secret = secret;
-    this.#scope = scope;
+  constructor(keyOfScope: () => string, known: readonly Mapping[]) {
+    this.#keyOfScope = keyOfScope;
     for (const mapping of known) {
       const earlier = this.#byOriginal.get(mapping.original);
       if (earlier?.standIn !== mapping.standIn) this.#record(entryOf({ ...mapping }));
@@ -133,7 +133,9 @@ export class Ledger {
 
   /** From now on the value is masked where it recurs, unless it is an ordinary word. */
   watchFor(original: WatchedTerm): void {
-    if (original.recurrence !== 'never') this.originals.add(original);
+    if (original.recurrence === 'never') return;
+    this.originals.add(original);
+    this.terms.push(original);
   }
 
   #create(spanType: string, original: string, system: boolean): Mapping {
@@ -189,12 +191,17 @@ export class Ledger {
     if (!this.#byOriginal.has(mapping.original)) this.#byOriginal.set(mapping.original, mapping);
     this.#issued.set(mapping.standIn, mapping);
     this.#owners.set(standIn.key, original.key);
-    this.standIns.add(standIn);
+    this.#watchForStandIn(standIn);
     this.watchFor(original);
     if (mapping.type !== 'PERSON') return;
     entry.forms ??= formsOf(mapping);
-    for (const form of entry.forms.standIns) this.standIns.add(form);
-    for (const login of entry.forms.logins) this.originals.add(login);
+    for (const form of entry.forms.standIns) this.#watchForStandIn(form);
+    for (const login of entry.forms.logins) this.watchFor(login);
+  }
+
+  #watchForStandIn(standIn: MappingTerm): void {
+    this.standIns.add(standIn);
+    this.terms.push(standIn);
   }
 
   #fixed(seed: string): string {
@@ -204,7 +211,7 @@ export class Ledger {
   }
 
   #random(label: string): KeyedRandom {
-    this.#key ??= scopeKey(this.#secret, this.#scope);
+    this.#key ??= this.#keyOfScope();
     return new KeyedRandom(this.#key, label);
   }
 }

@@ -1,32 +1,66 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { LedgerChange } from './ledger.js';
+import type { Sketched } from './text/seen-words.js';
+import { Sketch } from './text/sketch.js';
 import type { MaskedPiece } from './types.js';
 
-/** What reading one piece did to its conversation's ledger, or what writing it gave. */
-export interface PieceResult {
+/** What writing a piece gave. */
+export interface WrittenPiece {
   /** Undefined when the text was left as written. */
   masked: MaskedPiece | undefined;
-  changes: LedgerChange[];
-  /** The last state of the ledger for which `masked` is known to be right. */
-  ledgerState?: string;
+  maskedText: Sketched | undefined;
+  /** The latest states of the ledger for which `masked` is known to be right, oldest first. */
+  holdsIn: string[];
+  /** The state right after this piece, if it is right for that too. Conversations that open alike all pass it. */
+  holdsFrom: string | undefined;
 }
 
-const MAX_BYTES = 32 * 2 ** 20;
+const MEGABYTE = 2 ** 20;
 const LIFE_MS = 10 * 60_000;
 
-/** Keyed by `nextState`, so a result is used again only after the very same pieces in the same scope. */
-export type PieceCache = LRUCache<string, PieceResult>;
-
-export function createPieceCache(): PieceCache {
-  return new LRUCache({
-    maxSize: MAX_BYTES,
-    maxEntrySize: MAX_BYTES / 16,
-    sizeCalculation: ({ masked, changes }) =>
-      200 + 700 * changes.length + (masked ? 4 * masked.text.length + 100 * masked.fields.length : 0),
+function cacheOf<T extends object>(megabytes: number, sizeCalculation: (value: T) => number): LRUCache<string, T> {
+  return new LRUCache<string, T>({
+    maxSize: megabytes * MEGABYTE,
+    maxEntrySize: 2 * MEGABYTE,
+    sizeCalculation,
     ttl: LIFE_MS,
     updateAgeOnGet: true,
   });
+}
+
+/** The first two are keyed by `nextState`, so a result is used again only in the same scope and conversation. */
+export class PieceCache {
+  /** What reading a piece did to its conversation's ledger. */
+  readonly changes = cacheOf<LedgerChange[]>(16, (changes) => 200 + 700 * changes.length);
+  readonly written = cacheOf<WrittenPiece>(
+    24,
+    ({ masked }) => 600 + (masked ? 5 * masked.text.length + 100 * masked.fields.length : 0),
+  );
+  /** By a hash of the text. */
+  readonly sketches = cacheOf<Sketch>(24, ({ bytes }) => 300 + bytes);
+}
+
+/** With an `id`, the sketch is kept for later requests. */
+export class SketchedText implements Sketched {
+  #sketch: Sketch | undefined;
+
+  constructor(
+    readonly text: string,
+    private readonly id = '',
+    private readonly cache?: PieceCache,
+  ) {}
+
+  get sketch(): Sketch {
+    if (this.#sketch) return this.#sketch;
+    const kept = this.id === '' ? undefined : this.cache?.sketches;
+    this.#sketch = kept?.get(this.id);
+    if (!this.#sketch) {
+      this.#sketch = new Sketch(this.text);
+      kept?.set(this.id, this.#sketch);
+    }
+    return this.#sketch;
+  }
 }
 
 /** Names a conversation's whole past by the name of its past so far and the step that follows. */

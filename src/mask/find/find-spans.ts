@@ -3,6 +3,7 @@ import { boundaryOf, joinsLeft, joinsRight } from '../text/boundaries.js';
 import { startsWithStrayBackslash } from '../text/escapes.js';
 import { plainView } from '../text/variants.js';
 import type { Piece } from '../types.js';
+import { BlockMemory, type Claim, SHORTEST_IN_BLOCKS } from './block-memory.js';
 import { neverMasked, operatorRecognisers } from './operator-rules.js';
 import { RECOGNISERS } from './recognisers/index.js';
 import { internalHosts } from './recognisers/internal-hosts.js';
@@ -16,6 +17,7 @@ const LONGEST_VALUE = 16_384;
 /** How many quoted strings deep a document is still read. */
 const MAX_EMBEDDING = 3;
 const active = new WeakMap<MaskingPolicy, Recogniser[]>();
+const memories = new WeakMap<MaskingPolicy, BlockMemory>();
 
 /** In order of precedence: where two claim the same text, the earlier one has it. */
 export function activeRecognisers(policy: MaskingPolicy): Recogniser[] {
@@ -67,22 +69,48 @@ function claimsIn({ text, key }: Piece, policy: MaskingPolicy, recognisers = act
   // Recognisers see a JSON key as they would see a label in prose.
   const label = key ? `${key.slice(-MAX_KEY_LENGTH).replace(/[^\w -]/g, ' ')}: ` : '';
   const raw = label + text;
-  const view = plainView(raw);
   const claims: Span[] = [];
   if (key && actionFor(policy, 'SECRET') !== 'off' && isSecretField(key.slice(-MAX_KEY_LENGTH), text)) {
     claims.push({ type: 'SECRET', start: text.length - text.trimStart().length, end: text.trimEnd().length });
   }
-  let readsRaw = false;
-  const offset = (index: number) => Math.max(0, (readsRaw ? index : view.rawOffset(index)) - label.length);
-  const report: ReportSpan = (type, start, end, confidence) => {
-    if (confidence < policy.threshold || actionFor(policy, type) === 'off') return;
-    if (offset(end) > offset(start)) claims.push({ type, start: offset(start), end: offset(end) });
-  };
-  for (const recogniser of recognisers) {
-    readsRaw = recogniser.raw ?? false;
-    recogniser.find(readsRaw ? raw : view.text, report, policy.threshold);
+  const isLong = raw.length >= SHORTEST_IN_BLOCKS && recognisers === activeRecognisers(policy);
+  for (const { type, start, end } of isLong ? recogniseInBlocks(raw, policy) : recognise(raw, policy, recognisers)) {
+    if (end > Math.max(start, label.length))
+      claims.push({ type, start: Math.max(0, start - label.length), end: end - label.length });
   }
   return claims;
+}
+
+function recognise(
+  raw: string,
+  policy: MaskingPolicy,
+  recognisers: readonly Recogniser[],
+  isWanted?: (recogniser: Recogniser) => boolean,
+): Claim[] {
+  const view = plainView(raw);
+  const claims: Claim[] = [];
+  let rank = 0;
+  const report: ReportSpan = (type, start, end, confidence) => {
+    if (confidence < policy.threshold || actionFor(policy, type) === 'off') return;
+    if (recognisers[rank]?.raw) claims.push({ type, start, end, rank });
+    else claims.push({ type, start: view.rawOffset(start), end: view.rawOffset(end), rank });
+  };
+  for (; rank < recognisers.length; rank++) {
+    const recogniser = recognisers[rank] as Recogniser;
+    if (!isWanted || isWanted(recogniser)) recogniser.find(recogniser.raw ? raw : view.text, report, policy.threshold);
+  }
+  return claims;
+}
+
+/** Only the parts of a long text that this thread has not met are given to the recognisers that read nearby. */
+function recogniseInBlocks(raw: string, policy: MaskingPolicy): Claim[] {
+  const recognisers = activeRecognisers(policy);
+  const memory = memories.get(policy) ?? new BlockMemory();
+  memories.set(policy, memory);
+  return memory
+    .claimsIn(raw, (part) => recognise(part, policy, recognisers, ({ farReaching }) => !farReaching))
+    .concat(recognise(raw, policy, recognisers, ({ farReaching = false }) => farReaching))
+    .sort((a, b) => a.rank - b.rank);
 }
 
 function settle(text: string, claims: Span[], policy: MaskingPolicy): Span[] {
@@ -92,7 +120,8 @@ function settle(text: string, claims: Span[], policy: MaskingPolicy): Span[] {
     ({ type, start, end }) => actionFor(policy, type) === 'block' && !isNever(text.slice(start, end)),
   );
   if (blocked.length > 0) return blocked;
-  const taken = new Uint8Array(text.length);
+  // From Node's pool, as a typed array of its own is slow to make.
+  const taken = Buffer.allocUnsafe(text.length).fill(0);
   const spans: Span[] = [];
   for (const claim of claims) {
     if (startsWithStrayBackslash(text.slice(claim.start, claim.start + 2))) claim.start++;

@@ -3,6 +3,8 @@ import type { MaskingPolicy } from '../policy.js';
 import { Matcher, matchKey, type Term } from '../text/matcher.js';
 import type { Recogniser } from './span.js';
 
+const LONGEST_NEARBY_PHRASE = 200;
+
 function phraseMatcher(phrases: readonly string[]): Matcher<Term> {
   const matcher = new Matcher<Term>();
   for (const phrase of phrases) matcher.add({ key: matchKey(phrase), boundary: 'token', spaced: false });
@@ -16,6 +18,7 @@ function patternRecogniser({ type, pattern, description }: MaskingPolicy['patter
     name: `pattern:${type.toLowerCase()}`,
     types: [type],
     description: description ?? 'A pattern from masking.patterns',
+    farReaching: true,
     find(text, report) {
       const matcher = compiled.matcher(text);
       while (matcher.find()) if (matcher.start(group) >= 0) report(type, matcher.start(group), matcher.end(group), 1);
@@ -31,6 +34,7 @@ export function operatorRecognisers({ patterns, always }: MaskingPolicy): Recogn
     name: 'always',
     types: ['CUSTOM'],
     description: 'The words and phrases in masking.always',
+    farReaching: always.some((phrase) => phrase.length > LONGEST_NEARBY_PHRASE),
     find(text, report) {
       for (const { start, end } of phrases.scan(text).matches) report('CUSTOM', start, end, 1);
     },

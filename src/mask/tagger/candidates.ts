@@ -1,7 +1,8 @@
 import { commonRank, FOREIGN, givenRank, nameScore, surnameRank } from './lexicon.js';
 import { isCapitalised, isNumber, isStreetWord, type Token, TokenShape, tokenAt } from './tokens.js';
 
-const REACH = 4;
+/** How many tokens apart the number and the other parts of an address may be. */
+export const REACH = 4;
 
 /** An everyday word that starts a sentence, or "I", with nothing beside it to make it part of a name. */
 function isPlainCapital(tokens: Token[], index: number): boolean {
@@ -36,9 +37,9 @@ function mayBeInAddress(tokens: Token[], index: number): boolean {
 }
 
 /** Whether a token could be part of a name or an address at all. Most cannot, and are never scored. */
-export function isCandidate(tokens: Token[], index: number): boolean {
+export function isCandidate(tokens: Token[], index: number, mayBeNearNumber = true): boolean {
   const token = tokens[index] as Token;
-  if (isCapitalised(token)) return !isPlainCapital(tokens, index) || mayBeInAddress(tokens, index);
+  if (isCapitalised(token)) return !isPlainCapital(tokens, index) || (mayBeNearNumber && mayBeInAddress(tokens, index));
   if (token.shape === TokenShape.lower && mayBeLowerCaseName(token, tokenAt(tokens, index - 1))) return true;
-  return (token.shape === TokenShape.lower || isNumber(token)) && mayBeInAddress(tokens, index);
+  return mayBeNearNumber && (token.shape === TokenShape.lower || isNumber(token)) && mayBeInAddress(tokens, index);
 }

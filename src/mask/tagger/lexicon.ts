@@ -20,19 +20,27 @@ const PLAIN = Uint16Array.from({ length: 0x1f00 }, (_, code) => {
   return fold(isAccented ? String.fromCharCode(code).normalize('NFD').charCodeAt(0) : code);
 });
 
+export const EMPTY_HASH = 0x811c9dc5 | 0;
+/** `code` is in lower case and has no accent. */
+export const hashOn = (hash: number, code: number) => Math.imul(hash ^ code, 0x01000193);
+
 export function hashWord(text: string, start = 0, end = text.length): number {
-  let hash = 0x811c9dc5;
+  let hash = EMPTY_HASH;
   for (let index = start; index < end; index++) {
     const code = text.charCodeAt(index);
-    if (code < 0x300 || code > 0x36f) hash = Math.imul(hash ^ (PLAIN[code] ?? fold(code)), 0x01000193);
+    if (code < 0x300 || code > 0x36f) hash = hashOn(hash, PLAIN[code] ?? fold(code));
   }
-  return hash | 0;
+  return hash;
 }
+
+const RECENT_BITS = 12;
 
 /** Facts about words, looked up by hash. */
 export class Lexicon {
   readonly #slots: Int32Array;
   readonly #shift: number;
+  /** Pairs like those of `#slots`. Most words are common ones, and this table fits the processor's cache. */
+  readonly #recent = new Int32Array(2 << RECENT_BITS);
 
   /** `entries` holds pairs of a word's hash and its facts. */
   constructor(entries: Int32Array) {
@@ -46,9 +54,16 @@ export class Lexicon {
   }
 
   facts(hash: number): number {
-    return this.#slots[this.#slotOf(hash) + 1] as number;
+    const recent = this.#recent;
+    const at = (Math.imul(hash, 0x9e3779b1) >>> (32 - RECENT_BITS)) * 2;
+    if (recent[at] !== hash) {
+      recent[at] = hash;
+      recent[at + 1] = this.#slots[this.#slotOf(hash) + 1] as number;
+    }
+    return recent[at + 1] as number;
   }
 
+  /** For use while loading, before any word is looked up. */
   revise(word: string, change: (facts: number) => number): void {
     const hash = hashWord(word);
     const slot = this.#slotOf(hash);

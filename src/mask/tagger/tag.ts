@@ -1,10 +1,10 @@
-import { isCandidate } from './candidates.js';
+import { isCandidate, REACH } from './candidates.js';
 import { isCuedName, isLikelyName, isNextInList } from './cues.js';
 import { FeatureReader, MAX_FEATURES } from './features.js';
 import { commonRank, givenRank, nameScore, PRODUCT, surnameRank } from './lexicon.js';
 import { loadModel } from './model.js';
 import { type LABELS, OUTPUTS, passesScreen, predict } from './network.js';
-import { type Token, TokenShape, tokenise } from './tokens.js';
+import { isNumber, type Token, TokenShape, tokenAt, tokenise } from './tokens.js';
 
 export interface Tagged {
   type: (typeof LABELS)[number];
@@ -84,10 +84,16 @@ export function tag(text: string, threshold: number): Tagged[] {
   const reader = new FeatureReader(text, tokens, rows);
   const runs: Tagged[] = [];
   let run: Tagged | undefined;
+  /** The last number up to `REACH` tokens ahead. */
+  let lastNumber = tokens.slice(0, REACH).some(isNumber) ? REACH : -REACH - 1;
   for (let index = 0; index < tokens.length; index++) {
     const token = tokens[index] as Token;
+    if (isNumber(tokenAt(tokens, index + REACH))) lastNumber = index + REACH;
     let confidence = 0;
-    if (isCandidate(tokens, index) && passesScreen(network.screen, rows, reader.glance(index))) {
+    if (
+      isCandidate(tokens, index, index - lastNumber <= REACH) &&
+      passesScreen(network.screen, rows, reader.glance(index))
+    ) {
       predict(network, rows, reader.read(index), probabilities);
       confidence = 1 - (probabilities[0] as number);
     }

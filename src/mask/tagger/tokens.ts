@@ -1,5 +1,5 @@
 import { fold, isDigit, isLatinLetter } from '../text/characters.js';
-import { hashWord, type Lexicon, STREET } from './lexicon.js';
+import { EMPTY_HASH, hashOn, hashWord, type Lexicon, STREET } from './lexicon.js';
 
 export const TokenShape = {
   edge: 0,
@@ -114,48 +114,54 @@ function shapeOf(text: string, start: number, end: number): number {
   return TWO_CAPITALS.test(text.slice(start, end)) ? TokenShape.twoCapitals : TokenShape.identifier;
 }
 
+function tokenOf(start: number, end: number, shape: number, hash: number, facts: number, attached: boolean): Token {
+  return { start, end, shape, hash, facts, attached, kind: 0, identity: 0 };
+}
+
+/** Most words are small letters between two spaces, and one pass tells all about those. */
+function plainWordAt(text: string, start: number, lexicon: Lexicon): Token | undefined {
+  let hash = EMPTY_HASH;
+  for (let end = start; end < text.length && end - start <= LONGEST_WORD; end++) {
+    const code = text.charCodeAt(end);
+    if (code < 0x61 || code > 0x7a) {
+      const isPlain = end > start && (code === 0x20 || code === 0x2c);
+      return isPlain ? tokenOf(start, end, TokenShape.lower, hash, lexicon.facts(hash), false) : undefined;
+    }
+    hash = hashOn(hash, code);
+  }
+  return undefined;
+}
+
+function wordAt(text: string, start: number, lexicon: Lexicon, attached: boolean): Token {
+  const end = endOfWord(text, start);
+  const shape = shapeOf(text, start, end);
+  const hash = shape >= TokenShape.number ? shape : hashWord(text, start, end);
+  return tokenOf(start, end, shape, hash, shape >= TokenShape.lettersAndDigits ? 0 : lexicon.facts(hash), attached);
+}
+
 export function tokenise(text: string, lexicon: Lexicon): Token[] {
   const tokens: Token[] = [];
   let attached = false;
   for (let start = 0, end = 0; start < text.length; start = end) {
     const code = text.charCodeAt(start);
+    const isSpace = code === 0x20 || fold(code) === 0x20;
     end = start + 1;
-    if (isWordCharacter(code)) {
-      end = endOfWord(text, start);
-      const shape = shapeOf(text, start, end);
-      const hash = shape >= TokenShape.number ? shape : hashWord(text, start, end);
-      tokens.push({
-        start,
-        end,
-        shape,
-        hash,
-        facts: shape >= TokenShape.lettersAndDigits ? 0 : lexicon.facts(hash),
-        attached,
-        kind: 0,
-        identity: 0,
-      });
-    } else if (code === 0x0a) {
+    if (code === 0x0a) {
       const previous = tokens.at(-1);
       // A blank line is one token too, but not the same one.
       if (previous?.shape === TokenShape.lineBreak) previous.hash = 0x0b;
-      else
-        tokens.push({
-          start,
-          end,
-          shape: TokenShape.lineBreak,
-          hash: code,
-          facts: 0,
-          attached: false,
-          kind: 0,
-          identity: 0,
-        });
-    } else if (fold(code) !== 0x20) {
+      else tokens.push(tokenOf(start, end, TokenShape.lineBreak, code, 0, false));
+    } else if (!isSpace && isWordCharacter(code)) {
+      const word = (!attached && plainWordAt(text, start, lexicon)) || wordAt(text, start, lexicon, attached);
+      tokens.push(word);
+      end = word.end;
+    } else if (!isSpace) {
       // Other scripts and emoji are all one kind of token, and a run of them is one.
       if (code >= 0x2e80) while (text.charCodeAt(end) >= 0x2e80) end++;
       const hash = code >= 0x2e80 ? 0x2e80 : code === 0x201c || code === 0x201d ? 0x22 : fold(code);
-      tokens.push({ start, end, shape: TokenShape.punctuation, hash, facts: 0, attached, kind: 0, identity: 0 });
+      tokens.push(tokenOf(start, end, TokenShape.punctuation, hash, 0, attached));
     }
-    attached = fold(code) !== 0x20;
+    attached = !isSpace;
   }
   return tokens;
 }

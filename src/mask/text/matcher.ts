@@ -1,5 +1,5 @@
 import { type Boundary, joinsLeft, joinsRight, rightIsOpen } from './boundaries.js';
-import { fold, isAlphanumeric, isDigit } from './characters.js';
+import { fold, isAlphanumeric } from './characters.js';
 import {
   decode,
   decodeEscape,
@@ -8,7 +8,7 @@ import {
   startsEscape,
   startsWithStrayBackslash,
 } from './escapes.js';
-import { SLOTS, StartFilter } from './start-filter.js';
+import { StartFilter } from './start-filter.js';
 import { TrieNode } from './trie.js';
 
 export interface Term {
@@ -62,21 +62,18 @@ export function spacedKey(value: string): string {
     .toLowerCase();
 }
 
-/** Folded ASCII, with -1 for the start of an escape. */
-const PLAIN_ASCII = Int8Array.from({ length: 0x80 }, (_, code) => (startsEscape(code) ? -1 : fold(code)));
+/** The filter knows a term by so many of its first characters, each as seven bits. */
+const START_LENGTH = 4;
+const START_MASK = 2 ** (7 * START_LENGTH) - 1;
+/** Stands for the start of an escape, and for the end of the text. */
+const UNKNOWN = -1;
+const PLAIN_ASCII = Int8Array.from({ length: 0x80 }, (_, code) => (startsEscape(code) ? UNKNOWN : fold(code)));
 
-/** The folded character at `index`, or -1 where that is not known without reading on. */
-function plainCodeAt(text: string, index: number): number {
-  if (index >= text.length) return -1;
-  const code = text.charCodeAt(index);
-  return code < 0x80 ? (PLAIN_ASCII[code] as number) : fold(code);
-}
+const BACKSLASH = 0x5c;
+const TWO_CHARACTERS = 0x3fff;
+const TWO_SPACES = (SPACE << 7) | SPACE;
 
-/** A slot for three characters, or -1 where they do not tell how a term would begin. */
-function filterSlot(first: number, second: number, third: number): number {
-  if ((first | second | third) < 0 || (second === SPACE && third === SPACE)) return -1;
-  return (first * 961 + second * 31 + third) & (SLOTS - 1);
-}
+const extended = (start: number, code: number) => ((start << 7) | (code & 0x7f)) & START_MASK;
 
 /** Finds many terms in one pass, whatever their case, escapes or spacing, in whole texts and in unfinished ones. */
 export class Matcher<T extends Term> {
@@ -84,8 +81,10 @@ export class Matcher<T extends Term> {
   readonly #spaced = new TrieNode<T>('');
   /** Marks how plain terms begin, which rules out most places in a text without a walk down the tree. */
   #filter = EMPTY_FILTER;
-  #hasShortTerms = false;
-  #spacedMayStartWithLetter = false;
+  /** A bit for each length of term that is less than `START_LENGTH`. */
+  #shortLengths = 0;
+  /** A bit for the first character of each spaced term. Characters that are 32 apart share one. */
+  #spacedStarts = 0;
 
   get empty(): boolean {
     return !this.#plain.children && !this.#spaced.children;
@@ -95,16 +94,13 @@ export class Matcher<T extends Term> {
     const { key } = term;
     if (this.#filter === EMPTY_FILTER) this.#filter = new StartFilter();
     (term.spaced ? this.#spaced : this.#plain).insert(key, term);
-    if (term.spaced) this.#spacedMayStartWithLetter ||= !isDigit(key.charCodeAt(0));
+    if (term.spaced) this.#spacedStarts |= 1 << key.charCodeAt(0);
     else {
-      // A term of one or two characters is marked as if zeros followed it.
-      const slot = filterSlot(
-        key.charCodeAt(0),
-        key.length > 1 ? key.charCodeAt(1) : 0,
-        key.length > 2 ? key.charCodeAt(2) : 0,
-      );
-      this.#filter.add(slot);
-      this.#hasShortTerms ||= key.length < 3;
+      let start = 0;
+      for (let index = 0; index < Math.min(key.length, START_LENGTH); index++)
+        start = extended(start, key.charCodeAt(index));
+      this.#filter.add(start);
+      if (key.length < START_LENGTH) this.#shortLengths |= 1 << key.length;
     }
   }
 
@@ -131,21 +127,38 @@ export class Matcher<T extends Term> {
   /** The first place from `from` where a term might start, or else `to`. */
   #nextStart(text: string, from: number, to: number): number {
     const filter = this.#filter;
-    const spaced = this.#spaced.children;
-    const hasShortTerms = this.#hasShortTerms;
-    let second = plainCodeAt(text, from);
-    let third = plainCodeAt(text, from + 1);
-    for (let index = from; index < to; index++) {
-      const first = second;
-      second = third;
-      third = plainCodeAt(text, index + 2);
-      const slot = filterSlot(first, second, third);
-      if (slot < 0 ? first < 0 || this.#plain.children?.has(first) : filter.mayHave(slot)) return index;
-      if (hasShortTerms && (filter.mayHave(filterSlot(first, second, 0)) || filter.mayHave(filterSlot(first, 0, 0))))
-        return index;
-      if (spaced && (this.#spacedMayStartWithLetter || isDigit(first)) && spaced.has(first)) return index;
+    const hasShortTerms = this.#shortLengths !== 0;
+    const spacedStarts = this.#spacedStarts;
+    const { length } = text;
+    let start = 0;
+    /** Up to here, an escape or a run of spaces keeps the next characters from telling how a term would begin. */
+    let unsureUntil = -1;
+    for (let ahead = from; ahead < to + START_LENGTH - 1; ahead++) {
+      const written = ahead < length ? text.charCodeAt(ahead) : BACKSLASH;
+      const code = written < 0x80 ? (PLAIN_ASCII[written] as number) : fold(written);
+      start = extended(start, code);
+      if (code === UNKNOWN || (start & TWO_CHARACTERS) === TWO_SPACES) unsureUntil = ahead;
+      const index = ahead - START_LENGTH + 1;
+      if (index < from) continue;
+      if (index <= unsureUntil) {
+        if (this.#mayStartWith(text.charCodeAt(index))) return index;
+      } else if (filter.mayHave(start) || (hasShortTerms && this.#mayStartShortTerm(start))) return index;
+      const first = start >> (7 * (START_LENGTH - 1));
+      if (spacedStarts & (1 << first) && this.#spaced.children?.has(first)) return index;
     }
     return to;
+  }
+
+  #mayStartWith(written: number): boolean {
+    return startsEscape(written) || (this.#plain.children?.has(fold(written)) ?? false);
+  }
+
+  #mayStartShortTerm(start: number): boolean {
+    for (let length = 1; length < START_LENGTH; length++) {
+      if (this.#shortLengths & (1 << length) && this.#filter.mayHave(start >> (7 * (START_LENGTH - length))))
+        return true;
+    }
+    return false;
   }
 
   #matchAt(text: string, start: number, open: boolean, afterMatch: boolean): Outcome<T> {

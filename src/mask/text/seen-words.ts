@@ -1,63 +1,71 @@
 import { fold, isAlphanumeric, isDigit } from './characters.js';
 import { decode } from './escapes.js';
+import { probesOf, type Sketch } from './sketch.js';
 
-/** How many characters are searched, over all questions, before an index is worth building. */
-const SEARCH_BUDGET = 2_000_000;
+/** How many sketches are asked, over all questions, before an index of every text is worth building. */
+const MOST_SKETCHES_ASKED = 200_000;
 
-/** Calls `visit` with a hash of each word until it returns false. A dotted or dashed number is one word. */
-function everyWord(text: string, visit: (hash: number) => unknown): boolean {
+/** Calls `visit` with the hash and the place of each word. A dotted or dashed number is one word. */
+function eachWord(text: string, visit: (hash: number, start: number, end: number) => void): void {
   let hash = 0;
-  let inWord = false;
+  let start = 0;
   for (let index = 0; index <= text.length; index++) {
     const code = index < text.length ? text.charCodeAt(index) : 0;
     const linksDigits =
       code >= 0x2d && code <= 0x2f && isDigit(text.charCodeAt(index - 1)) && isDigit(text.charCodeAt(index + 1));
-    if (isAlphanumeric(code) || linksDigits) {
-      hash = Math.imul(hash ^ fold(code), 0x01000193) ^ (hash >>> 15);
-      inWord = true;
-    } else if (inWord) {
-      if (!visit(hash >> 1)) return false;
+    if (isAlphanumeric(code) || linksDigits) hash = Math.imul(hash ^ fold(code), 0x01000193) ^ (hash >>> 15);
+    else {
+      if (index > start) visit(hash >> 1, start, index);
       hash = 0;
-      inWord = false;
+      start = index + 1;
     }
   }
-  return true;
 }
 
-/** The words of a conversation so far. It answers in constant time whether a candidate may already stand in it. */
+/** A text whose sketch is made or fetched when it is first asked for. */
+export interface Sketched {
+  readonly text: string;
+  readonly sketch: Sketch;
+}
+
+/** The words of a conversation so far. A text is indexed only when its sketch says that it may hold a candidate. */
 export class SeenWords {
   readonly #hashes = new Set<number>();
-  #unread: string[] = [];
-  #length = 0;
-  #searched = 0;
-  #lowerCase: string | undefined;
+  #unread: Sketched[] = [];
+  #asked = 0;
 
   /** Costs nothing until a question is asked, and most prompts have no value to mask. */
-  add(text: string): void {
+  add(text: Sketched): void {
     this.#unread.push(text);
-    this.#length += text.length;
-    this.#lowerCase = undefined;
   }
 
-  /** Reads what was added. A caller with a long text can do so a slice at a time. */
-  catchUp(): void {
-    for (const text of this.#unread) everyWord(decode(text), (hash) => this.#hashes.add(hash));
-    this.#unread = [];
-  }
-
-  /** For a few questions, searching is quicker than indexing. */
-  #isPlainlyAbsent(candidate: string): boolean {
-    this.#searched += this.#length * (this.#lowerCase === undefined ? 8 : 1);
-    if (this.#searched > SEARCH_BUDGET || this.#hashes.size > 0) return false;
-    this.#lowerCase ??= this.#unread.map(decode).join(' ').toLowerCase();
-    const word = /[a-z\d]{4,}/.exec(decode(candidate).toLowerCase())?.[0];
-    return word !== undefined && !this.#lowerCase.includes(word);
+  /** Indexes a text at once. A caller with a long one can do so a slice at a time. */
+  read(text: string): void {
+    eachWord(decode(text), (hash) => this.#hashes.add(hash));
   }
 
   hasAllWordsOf(candidate: string): boolean {
     // Only words in Latin letters are kept, so a name in another script has none to compare.
-    if (!/[A-Za-z\d]/.test(candidate) || this.#isPlainlyAbsent(candidate)) return false;
-    this.catchUp();
-    return everyWord(decode(candidate), (hash) => this.#hashes.has(hash));
+    if (!/[A-Za-z\d]/.test(candidate)) return false;
+    const plain = decode(candidate);
+    const missing: { hash: number; word: string }[] = [];
+    eachWord(plain, (hash, start, end) => {
+      if (!this.#hashes.has(hash)) missing.push({ hash, word: plain.slice(start, end) });
+    });
+    // The longest word is the easiest to rule out.
+    missing.sort((a, b) => b.word.length - a.word.length);
+    return missing.every(({ hash, word }) => {
+      this.#readWhatMayHold(word);
+      return this.#hashes.has(hash);
+    });
+  }
+
+  #readWhatMayHold(word: string): void {
+    this.#asked += this.#unread.length;
+    const probes = probesOf(word);
+    const mayHold = (text: Sketched) => this.#asked > MOST_SKETCHES_ASKED || text.sketch.mayHold(probes);
+    if (!this.#unread.some(mayHold)) return;
+    for (const { text } of this.#unread.filter(mayHold)) this.read(text);
+    this.#unread = this.#unread.filter((text) => !mayHold(text));
   }
 }

@@ -1,29 +1,34 @@
-export const SLOTS = 16_384;
 /** V8 makes an array of up to 64 bytes several times faster than a longer one, and most texts have few values. */
-const SMALL_BYTES = 64;
+const SMALL_WORDS = 16;
+const LARGE_WORDS = 512;
 const MOST_IN_SMALL = 32;
 
-/** A set of slots that may answer yes for one that was never added, but never no for one that was. */
+const wordOf = (hash: number, words: Int32Array) => (hash >>> 13) & (words.length - 1);
+const bitsOf = (hash: number) => (1 << (hash >>> 27)) | (1 << (hash >>> 22));
+
+/** A set of numbers that may answer yes for one that was never added, but never no for one that was. */
 export class StartFilter {
-  #bits = new Uint8Array(SMALL_BYTES);
+  #words = new Int32Array(SMALL_WORDS);
   /** Kept while the filter is small, to fill the large one. */
   #added: number[] | undefined = [];
 
-  add(slot: number): void {
-    if (this.#added?.push(slot) === MOST_IN_SMALL) {
-      this.#bits = new Uint8Array(SLOTS / 8);
+  add(start: number): void {
+    if (this.#added?.push(start) === MOST_IN_SMALL) {
+      this.#words = new Int32Array(LARGE_WORDS);
       for (const earlier of this.#added) this.#mark(earlier);
       this.#added = undefined;
-    } else this.#mark(slot);
+    } else this.#mark(start);
   }
 
-  mayHave(slot: number): boolean {
-    const bits = this.#bits;
-    return ((bits[(slot >> 3) & (bits.length - 1)] as number) & (1 << (slot & 7))) !== 0;
+  mayHave(start: number): boolean {
+    const hash = Math.imul(start, 0x9e3779b1);
+    const bits = bitsOf(hash);
+    return ((this.#words[wordOf(hash, this.#words)] as number) & bits) === bits;
   }
 
-  #mark(slot: number): void {
-    const index = (slot >> 3) & (this.#bits.length - 1);
-    this.#bits[index] = (this.#bits[index] as number) | (1 << (slot & 7));
+  #mark(start: number): void {
+    const hash = Math.imul(start, 0x9e3779b1);
+    const index = wordOf(hash, this.#words);
+    this.#words[index] = (this.#words[index] as number) | bitsOf(hash);
   }
 }

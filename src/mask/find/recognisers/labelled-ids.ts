@@ -49,6 +49,9 @@ const VALUE =
 /** Ids that carry their label as a prefix. */
 const SELF_LABELLED =
   /(?<![\w-])(?:MRN|EMP|EID|PAT|PT|MBR|MEM|ACCT?|POL|CUST|STU|INS|CLM|DL)[-_]?\d{4,12}(?:-[A-Z\d]{1,6})?(?![\w])/g;
+/** Any id holds one of these: four digits that are no year, or digits that are joined to more. */
+const PART_OF_ID =
+  /\d(?:(?<!\d\d)(?!(?<=1)9\d\d\b|(?<=2)0\d\d\b)\d{3}|[A-Za-z]|[ ./-]\d|[./-][A-Za-z]|(?<=[A-Za-z][./-]?\d|[A-Z] \d)| [A-D]\b)/;
 const NOT_AN_ID =
   /^\d{4}-\d\d-\d\d|^\d\d?\/\d\d?\/\d+$|^v?\d+\.\d+(?:\.\d+)?$|^\d+-?[a-z]{2,}(?:-|$)|^0x|^[\da-f]{8}-[\da-f]{4}-|^(?:[A-Z]*GPL|Apache|BSD|MPL|CC|MIT|EPL)|^(\d)\1+$/;
 
@@ -57,7 +60,7 @@ export const labelledIds: Recogniser = {
   types: ['SSN', 'NATIONAL_ID', 'ID_NUMBER'],
   description: 'Numbers after a label: national, medical record, insurance, account, passport, licence, staff',
   find(text, report) {
-    if (!/\d/.test(text)) return;
+    if (!PART_OF_ID.test(text)) return;
     eachMatch(SELF_LABELLED, text, ({ index }, end) => report('ID_NUMBER', index, end, 0.7));
     const labels = MAY_BE_ABROAD.test(text) ? ANY_LABEL : HOME_LABEL;
     eachMatch(labels, text, ([name, ssn, national, bareNoun], labelEnd) => {

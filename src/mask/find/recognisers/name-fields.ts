@@ -48,9 +48,10 @@ export const nameFields: Recogniser = {
     eachMatch(USER_NAME, text, ({ 1: given = '', 2: surname = '', index }, end) => {
       if (isUserName(factsOf(given), factsOf(surname))) report('PERSON', index - given.length, end, 0.65);
     });
-    eachMatch(ON_TICKET, text, ({ 1: surname = '', 2: given = '', index }, end) => {
-      if (isTicketName(factsOf(surname), factsOf(given))) report('PERSON', index - surname.length, end, 0.75);
-    });
+    if (text.includes('/'))
+      eachMatch(ON_TICKET, text, ({ 1: surname = '', 2: given = '', index }, end) => {
+        if (isTicketName(factsOf(surname), factsOf(given))) report('PERSON', index - surname.length, end, 0.75);
+      });
     eachMatch(HOME_FOLDER, text, ([, login = '', given = ''], end) => {
       const facts = factsOf(given);
       if (givenRank(facts) > 0 && (commonRank(facts) < 2 || nameScore(facts) >= 5))

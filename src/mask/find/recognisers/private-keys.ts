@@ -78,6 +78,7 @@ export const privateKeys: Recogniser = {
   name: 'private-key',
   types: ['SECRET'],
   description: 'PEM, OpenSSH and PGP private keys, whole or cut short at either end',
+  farReaching: true,
   find(text, report) {
     if (!text.includes('PRIVATE KEY')) return;
     let lastEnd = 0;

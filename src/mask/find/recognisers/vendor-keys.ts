@@ -31,13 +31,32 @@ const MARKED = new RegExp(
   `)}|(?<!\\d)\\d{8,10}:A${URL_SAFE}{33,}`,
   'g',
 );
-/** Every key lies in such a run, and prose has few. */
-const LONG_RUN = /(?<![\w~.:=+/-])[\w~.:=+/-]{20}[\w~.:=+/-]*/g;
+/** Every key lies in a run of so many of these characters, and prose has few. */
+const SHORTEST_RUN = 20;
+const IN_RUN = Uint8Array.from({ length: 0x80 }, (_, code) => Number(/[\w~.:=+/-]/.test(String.fromCharCode(code))));
 /** Short prefixes also begin ordinary identifiers, such as the class sk-spinner-three-bounce. */
 const IDENTIFIER = /^(?:sk|hf|xai|r8|vc.|pypi|gl[a-z]+)(?:[_-][a-z]{1,14}\d{0,2}|[_-]\d{1,4})+$/;
 const AWS_SECRET = new RegExp(`(?<![\\w+/])${BASE64}{40}(?![\\w+/=])`, 'g');
 const WEBHOOK =
   /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks|\/IncomingWebhook)\/([\w/-]{30,})/g;
+
+/** Looks at the far end of each stretch first, and so passes over most of a text of words. */
+function eachLongRun(text: string, visit: (run: string, offset: number) => void): void {
+  const isInRun = (index: number) => {
+    const code = text.charCodeAt(index);
+    return code < 0x80 && IN_RUN[code] === 1;
+  };
+  for (let start = 0; start + SHORTEST_RUN <= text.length; ) {
+    let end = start + SHORTEST_RUN;
+    let back = end;
+    while (back > start && isInRun(back - 1)) back--;
+    if (back === start) {
+      while (end < text.length && isInRun(end)) end++;
+      visit(text.slice(start, end), start);
+    }
+    start = back === start ? end : back;
+  }
+}
 
 /** Any prefix turns up by chance inside an image or a source map. */
 function isInsideBlob(text: string, start: number): boolean {
@@ -72,7 +91,7 @@ export const vendorKeys: Recogniser = {
   types: ['SECRET'],
   description: "API keys and tokens in a vendor's own format or with a prefix, JSON Web Tokens and webhook URLs",
   find(text, report) {
-    eachMatch(LONG_RUN, text, ({ 0: run, index: offset }) => {
+    eachLongRun(text, (run, offset) => {
       let known = false;
       findKnownFormats(text, run, offset, (...span) => {
         known = true;

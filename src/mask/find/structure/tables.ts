@@ -21,7 +21,7 @@ const LINE = /[^\r\n]+/g;
 const ROW = /(?:[^"\r\n]{1,2000}|"[^"]{0,2000}"|"){1,500}/y;
 const DELIMITERS = [',', '\t', ';', '|'];
 const HEADING = /^[\p{L}#][\p{L}\d _.#/()'-]{0,39}$/u;
-const SENTENCE_OR_OBJECT = /[.?!]$|, ?"\w{1,40}":/;
+const OBJECT = /, ?"\w{1,40}":/;
 const MAX_HEADER_LENGTH = 2000;
 
 function cellsOf(line: string, delimiter: string): { start: number; end: number }[] {
@@ -43,8 +43,8 @@ function cellsOf(line: string, delimiter: string): { start: number; end: number 
 }
 
 function headerOf(written: string): Header | undefined {
-  if (written.length > MAX_HEADER_LENGTH || !/[,;|\t]/.test(written)) return undefined;
-  if (SENTENCE_OR_OBJECT.test(written) || !isTelling(written)) return undefined;
+  if (written.length > MAX_HEADER_LENGTH || '.?!'.includes(written.slice(-1))) return undefined;
+  if (!/[,;|\t]/.test(written) || !isTelling(written) || OBJECT.test(written)) return undefined;
   const prefix = prefixLength(written);
   const line = written.slice(prefix);
   for (const delimiter of DELIMITERS) {

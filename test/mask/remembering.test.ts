@@ -1,0 +1,87 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { BlockMemory } from '../../src/mask/find/block-memory.js';
+import { Matcher, matchKey } from '../../src/mask/text/matcher.js';
+import { probesOf, Sketch } from '../../src/mask/text/sketch.js';
+import { passphrase } from '../support/values.js';
+import { maskerWith, privateKey } from './support.js';
+
+const lines = (count, make) => Array.from({ length: count }, (_, index) => make(index)).join('\n');
+const notes = (topic) =>
+  lines(250, (line) => `Note ${line} on ${topic} says that step ${line * 7} is still to be done.`);
+const masked = (masker, pieces) => masker.conversation({ scope: 'tenant' }).mask(pieces);
+
+describe('a sketch of a text', () => {
+  it('never rules out a value that the matcher finds in it', () => {
+    const unit = fc.constantFrom(...'abAB1 -.éЖ王', '  ', '\n', '\u2011', '%20', '%41', '\\n', '&amp;');
+    const text = fc.string({ unit, maxLength: 8 });
+    let matched = 0;
+    const property = fc.property(text, text, text, (before, value, after) => {
+      const matcher = new Matcher();
+      const key = matchKey(value);
+      matcher.add({ key, boundary: 'none', spaced: false });
+      if (matcher.scan(before + value + after).matches.length === 0) return;
+      matched++;
+      expect(new Sketch(before + value + after).mayHold(probesOf(key))).toBe(true);
+    });
+    fc.assert(property, { seed: 1, numRuns: 2000 });
+    expect(matched).toBeGreaterThan(1000);
+  });
+
+  it('rules out values that are not in it', () => {
+    const sketch = new Sketch(notes('sketches'));
+    for (const value of ['marchetti', 'odile', '4155550134']) expect(sketch.mayHold(probesOf(value))).toBe(false);
+  });
+});
+
+describe('a conversation that goes on', () => {
+  it('is masked on every turn as a masker that remembers nothing would mask it', async () => {
+    const system = { text: 'Escalate to oyelaran%20desk. The code is Zq81-kd7x. Ring 415 555 0134.', system: true };
+    const openings = ['Hello there', 'My name is Odile Marsh', 'Write to ann@fernhill.io'];
+    const turns = ['the Marsh file', 'password=Zq81-kd7x', 'Dear Mr Oyelaran,', 'Thanks', 'Call me on (415) 555-0134'];
+    const remembering = maskerWith();
+    for (let count = 0; count <= turns.length; count++) {
+      for (const opening of openings) {
+        const pieces = [system, ...[opening, ...turns.slice(0, count)].map((text) => ({ text }))];
+        expect(await masked(remembering, pieces)).toEqual(await masked(maskerWith(), pieces));
+      }
+    }
+  });
+});
+
+describe('a long text that comes back changed', () => {
+  it('is read again only around the change', () => {
+    const memory = new BlockMemory();
+    let read = 0;
+    const recognise = (part) => {
+      read += part.length;
+      return [...part.matchAll(/step \d*5\b/g)].map(({ 0: match, index }) => ({
+        type: 'CUSTOM',
+        start: index,
+        end: index + match.length,
+        rank: 0,
+      }));
+    };
+    const text = notes('blocks') + notes('borders') + notes('claims');
+    memory.claimsIn(text, recognise);
+    expect(read).toBe(text.length);
+    const changed = `${text.slice(0, 20_000)} a new step 15 ${text.slice(20_000)}`;
+    const claims = memory.claimsIn(changed, recognise);
+    expect(read - text.length).toBeLessThan(text.length / 5);
+    expect(claims).toEqual(recognise(changed));
+  });
+
+  const rows = lines(700, (row) => `${row},x7Kq${row}zR!`);
+  const keyBody = privateKey().replace('\n', `\n${lines(200, (line) => passphrase(`line ${line}`))}\n`);
+  it.each([
+    ['a new value', notes('one'), (text) => text.replace('Note 150', 'password: Zq81-kd7x\nNote 150'), 'Zq81-kd7x'],
+    ["a table's new heading", `item,note\n${rows}`, (text) => text.replace('note', 'password'), 'x7Kq699zR!'],
+    ["a key's first line", keyBody.replace(/-----.*/g, ''), () => keyBody, passphrase('line 100')],
+  ])('has %s taken into account', async (_, text, change, secret) => {
+    const remembering = maskerWith();
+    await masked(remembering, [{ text }]);
+    const [piece] = await masked(remembering, [{ text: change(text) }]);
+    expect(piece.text).not.toContain(secret);
+    expect([piece]).toEqual(await masked(maskerWith(), [{ text: change(text) }]));
+  });
+});
