@@ -1,7 +1,7 @@
 import { neverMasked } from './find/operator-rules.js';
 import type { Span } from './find/span.js';
 import { type Ledger, type WatchedTerm, watchedTerm } from './ledger.js';
-import { hasOtherSense } from './other-senses.js';
+import { hasOtherSense, isInPublicAddress } from './other-senses.js';
 import { actionFor, type MaskingPolicy } from './policy.js';
 import { misreadings, type Placed } from './read-back.js';
 import { recursAs } from './recurrence.js';
@@ -62,6 +62,7 @@ export class PieceWriter {
       recursAs(recurrence, text, start, end) &&
       !(mapping.type === 'SECRET' && this.labelWords.has(key)) &&
       !(mapping.type === 'PERSON' && hasOtherSense(piece, start, end, recurrence === 'capitalised')) &&
+      !(mapping.type === 'PERSON' && isInPublicAddress(text, start, end)) &&
       !isNever(text.slice(start, end)) &&
       (!derivedFrom || this.#takeUpLogin(mapping, text.slice(start, end)));
     let values: readonly Value[] = await withMatches(text, found, this.#ledger.originals, mayRecur, pacer);

@@ -31,6 +31,9 @@ describe('text that identifies nobody', () => {
     'def compile_file(\n    fullname: StrPath,\n    force: bool = False,\n) -> bool: ...',
     'kwargs = {"prompt": True, "control_tokens": config.tokens}\nif a is None:  # b, c\nrender(state=state, question=group[0])',
     'Who was Marie Curie?',
+    'int32 Unwrap(const MapKey& map_key) {\n  return map_key.GetInt32Value();\n}',
+    `const urlAlphabet = 'qwzx-${[...ALNUM].sort((a, b) => noise(4, HEX, a).localeCompare(noise(4, HEX, b))).join('')}';`,
+    'switch (issue.code) {\n  case "invalid_type":\n    return `Невалиден вход: очакван $' + '{issue.expected}`;\n}',
     "What are the early signs of Parkinson's disease, and of Creutzfeldt-Jakob disease?",
     'Our Jenkins job fails since we moved from Ruby to Julia in May.',
     'Compare Frank Lloyd Wright with Gabriel García Márquez.',
@@ -46,6 +49,56 @@ describe('text that identifies nobody', () => {
     async (path) => {
       const text = readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
       expect((await mask(text)).found).toEqual([]);
+    },
+  );
+});
+
+describe('a question or a task of general knowledge', () => {
+  it.each([
+    'Why did Carl Sandburg write about fog?',
+    'Which films has Sandra Bullock made?',
+    'What year was Kermit the Frog first shown?',
+    'Is Donald J. Trump taller than Ellen DeGeneres?',
+    'Imagine that Thomas Edison has a phone. What would Edison do with it?',
+    'Tell the story of Persephone.',
+    'You are Ted, a lonely astronaut. Describe the view.',
+    'Write a scene in which a character named Zara Holloway finds a map.',
+    'How do you run a Johansen test?',
+  ])('keeps its subject: %j', async (text) => {
+    expect((await mask(text)).found).toEqual([]);
+  });
+
+  it.each([
+    ['What did Karen Whitlock win in 2019?', 'Karen Whitlock'],
+    ['Who is Odile Marchetti?', 'Odile Marchetti'],
+    ['Imagine you are Odile Marchetti. Answer the letter.', 'Odile Marchetti'],
+    ['Did Oyelaran call back?', 'Oyelaran'],
+    ['Is my tenant allowed to sublet to Peter Parker?', 'Peter Parker'],
+    ['The parcel was signed for by Carl Sandburg on Monday.', 'Carl Sandburg'],
+    ['Does my son Harry have to read Harry Potter?', 'Harry'],
+    ['Can Dr. Burns see the scan today?', 'Burns'],
+  ])('still hides a private person or a namesake: %j', async (text, name) => {
+    expect((await mask(text)).found).toContainEqual(['PERSON', name]);
+  });
+});
+
+describe("an author's name", () => {
+  it.each([
+    'git+https://github.com/omarchetti/ledger.git',
+    'git@github.com:odilemarchetti/ledger.git',
+    'https://gitlab.com/fernhill/marchetti-tools',
+    'https://www.npmjs.com/package/@omarchetti/ledger',
+    'npm install @omarchetti/ledger',
+  ])("stays in a repository's or a package's address: %s", async (address) => {
+    const { text } = await mask(`It was written by Odile Marchetti. See ${address}`);
+    expect(text).not.toContain('Odile');
+    expect(text).toContain(address);
+  });
+
+  it.each(['https://github.com/omarchetti', 'https://intranet.example/omarchetti/cv', '/home/omarchetti/src'])(
+    'is masked in a profile or a path: %s',
+    async (address) => {
+      expect((await mask(`It was written by Odile Marchetti. See ${address}`)).text).not.toMatch(/marchetti/i);
     },
   );
 });

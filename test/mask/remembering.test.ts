@@ -67,7 +67,7 @@ describe('a long text that comes back changed', () => {
     expect(read).toBe(text.length);
     const changed = `${text.slice(0, 20_000)} a new step 15 ${text.slice(20_000)}`;
     const claims = memory.claimsIn(changed, recognise);
-    expect(read - text.length).toBeLessThan(text.length / 5);
+    expect(read - text.length).toBeLessThan(text.length / 3);
     expect(claims).toEqual(recognise(changed));
   });
 

@@ -1,5 +1,6 @@
 import { PLACE } from '../tagger/lexicon.js';
 import { factsOf, loadModel, nameKey } from '../tagger/model.js';
+import { isSubjectOfGeneralTask } from './general-knowledge.js';
 import { hasPublicEpithet, isMentionedAsAWord } from './name-mentions.js';
 import { anyOf, textBefore } from './span.js';
 
@@ -65,7 +66,9 @@ export function isPublicName(text: string, start: number, end: number): boolean 
   if (ASKED_ABOUT.test(before) && /^(?:[?.,]|$| and\b)/.test(after)) return true;
   if (INSTITUTION.test(after) || CITATION.test(after)) return true;
   if (isTown(text.slice(start, end), before, after) || isMentionedAsAWord(text, start, end)) return true;
-  return isListedFigure(text, start, end) || hasPublicEpithet(text, start, end);
+  return (
+    isListedFigure(text, start, end) || hasPublicEpithet(text, start, end) || isSubjectOfGeneralTask(text, start, end)
+  );
 }
 
 /** Whether a word such as "syndrome" or "theorem" follows. */

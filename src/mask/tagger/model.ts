@@ -13,6 +13,7 @@ export interface Model {
 export const MODEL_FOLDER = new URL('../../../models/tagger/', import.meta.url);
 
 let model: Model | undefined;
+let references: Set<number> | undefined;
 
 export function nameKey(name: string): number {
   return hashWord(name.replace(/[\s.-]+/g, ''));
@@ -32,8 +33,7 @@ function readLexicon(): Lexicon {
   return lexicon;
 }
 
-function readFigures(): Set<number> {
-  const files = ['public-figures.txt', 'quoted-figures.txt'];
+function readFigures(...files: string[]): Set<number> {
   const lists = files.map((name) => readFileSync(new URL(name, MODEL_FOLDER), 'utf8'));
   return new Set(lists.flatMap((list) => list.trim().split(/,\s+|\r?\n/)).map(nameKey));
 }
@@ -42,9 +42,15 @@ export function loadModel(): Model {
   model ??= {
     lexicon: readLexicon(),
     network: decodeNetwork(readBytes('network.bin')),
-    publicFigures: readFigures(),
+    publicFigures: readFigures('public-figures.txt', 'quoted-figures.txt'),
   };
   return model;
+}
+
+/** The results of `nameKey` for a much longer list than `publicFigures`. */
+export function referenceFigures(): Set<number> {
+  references ??= readFigures('reference-figures.txt');
+  return references;
 }
 
 export function factsOf(word: string): number {

@@ -14,6 +14,8 @@ const LOOSE_FIELD =
 /** The start of a model's or a package's name, such as gpt-5.1-codex-max. */
 const VERSIONED_NAME = /[a-z]-?\d+\.\d+-(?:[a-z]+-){0,2}$/;
 const ADDRESS_FIELD = /(?:addr(?:ess)?|street|line)\w{0,8}\W{1,5}$/i;
+const SURE_IN_CODE = 0.98;
+const IN_MESSAGE = /\b(?:return|throw|raise) [^\n]*$/;
 /** The tagger reads a long text a stretch at a time, to keep its memory small. */
 const STRETCH = 65_536;
 
@@ -64,6 +66,13 @@ function isName(text: string, { tokens, start, end, confidence }: Tagged): boole
   return LOOSE_FIELD.test(before) || (confidence > 0.95 && /^(?:["']| [a-z]+ [a-z])/.test(text.slice(end, end + 16)));
 }
 
+/** A program's messages in other scripts have words that look like names. */
+function isDoubtfulInCode(text: string, start: number, end: number, confidence: number): boolean {
+  if (confidence >= SURE_IN_CODE) return false;
+  const before = textBefore(text, start, 200);
+  return IN_MESSAGE.test(before) && !LOOSE_FIELD.test(before.slice(-28)) && isInSourceCode(text, start, end);
+}
+
 /** A number alone, or a town alone, is nobody's address. */
 function isAddress(text: string, { tokens, start, end, confidence }: Tagged): boolean {
   const hasNumber = tokens.some((token) => /\d/.test(text.charAt(token.start)));
@@ -93,7 +102,9 @@ export const namesAndAddresses: Recogniser = {
         const { start, end } = isPerson ? run : wholeAddress(stretch, run.start, run.end);
         report(run.type, offset + start, offset + end, run.confidence);
       }
-      world.report((type, start, end, confidence) => report(type, offset + start, offset + end, confidence), threshold);
+      world.report((type, start, end, confidence) => {
+        if (!isDoubtfulInCode(stretch, start, end, confidence)) report(type, offset + start, offset + end, confidence);
+      }, threshold);
     }
   },
 };

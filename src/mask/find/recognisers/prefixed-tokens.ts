@@ -30,6 +30,8 @@ const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
 /** Ids that sort by time, such as ULIDs, all begin alike. */
 const TIME_ORDERED_ID = /^01[a-f\d]{0,20}[g-zA-Z]/;
 const FILE_OR_PATH = /\.[a-z]{1,5}\d?$|\/[a-z]{3,}[/.]/;
+/** So many characters with none repeated are an alphabet. A random key repeats some. */
+const SHORTEST_ALPHABET = 48;
 const SHORTEST_BODY = { withCredentialWord: 12, otherwise: 30 };
 
 /** A short key can spell words by chance, but it still changes between capitals, small letters and digits often. */
@@ -41,6 +43,7 @@ function isRandom(body: string): boolean {
 function isToken(prefix: string, body: string): boolean {
   const saysSo = CREDENTIAL_WORD.test(prefix);
   if (PUBLIC_PREFIX.test(prefix) || FILE_OR_PATH.test(body) || UUID.test(prefix + body.slice(0, 200))) return false;
+  if (body.length >= SHORTEST_ALPHABET && new Set(body.slice(0, 200)).size === body.length) return false;
   // The body is one random stretch, and not words with a hash among them.
   const stretches = body.slice(0, 200).split(/[_.~-]/);
   const longest = Math.max(...stretches.map(({ length }) => length));
@@ -62,7 +65,8 @@ export function findPrefixedTokens(text: string, run: string, offset: number, re
   eachMatch(TOKEN, run, ({ 1: prefix = '', 2: written = '', index }) => {
     const body = written.endsWith('.') ? written.slice(0, -1) : written;
     const [start, end] = [offset + index, offset + index + prefix.length + body.length];
-    if (isToken(prefix, body) && !isPlaceholder(body)) report('SECRET', start, end, 0.8);
+    const isCalled = text.slice(start, end).includes('.') && /^\)?\(/.test(text.slice(end, end + 2));
+    if (!isCalled && isToken(prefix, body) && !isPlaceholder(body)) report('SECRET', start, end, 0.8);
   });
   eachMatch(UNSEPARATED, run, ({ 0: key, index }, end) => {
     const isBlob = key.length > 1000 || /[+/]/.test(run.charAt(end));
