@@ -6,6 +6,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { OpenRedaction } from '@openredaction/core';
+import type { Piece } from '../src/mask/types.js';
 import { newMasker, readRows, requiredArgument } from './mask-support.js';
 
 const folder = requiredArgument('tsx bench/mask-speed.ts FOLDER');
@@ -84,6 +85,27 @@ async function measureConversation(): Promise<void> {
   );
 }
 
+async function measureAgent(): Promise<void> {
+  const [instructions = '', ...files] = [...textsOf(30_000).slice(0, 1), ...textsOf(8000).slice(4, 34)];
+  const tools = textsOf(120)
+    .slice(-200)
+    .map((text) => ({ text, system: true, definition: true }));
+  const request = (pieces: Piece[]) => masker.conversation({ scope: 'agent' }).mask(pieces);
+  const perRequest = async (piecesOf: (count: number) => Piece[]) => {
+    for (let count = 1; count <= 10; count++) await request(piecesOf(count));
+    const spent = await milliseconds(async () => {
+      for (let count = 11; count <= 30; count++) await request(piecesOf(count));
+    });
+    return (spent / 20).toFixed(1);
+  };
+  const opening = [...tools, { text: instructions, system: true }];
+  const turn = await perRequest((count) => [...opening, ...files.slice(0, count).map((text) => ({ text }))]);
+  console.log(`60 KB of tools and instructions, and 10 to 29 files of 8 KB, with one more file: ${turn} ms`);
+  const [long = ''] = textsOf(60_000);
+  const edit = await perRequest((count) => [{ text: `${long.slice(0, 30_000)} ${count} ${long.slice(30_000)}` }]);
+  console.log(`60 KB with a change in the middle: ${edit} ms`);
+}
+
 const prose = rows.join('\n');
 const repeated = (unit: string) => (length: number) => unit.repeat(Math.ceil(length / unit.length));
 const numbered = (line: (index: number) => string) => (length: number) => {
@@ -140,7 +162,8 @@ const HOSTILE_UNITS = [
   ],
 ];
 const GROWING: [string, (length: number) => string][] = [
-  ['prose', repeated(prose)],
+  // No stretch of it comes twice, as Wardgate would answer from its cache.
+  ['prose', (length) => numbered((index) => `${rows[index % rows.length]} (${(index + length) % 997})\n`)(length)],
   [
     'distinct values',
     numbered(
@@ -166,6 +189,6 @@ async function measureGrowth(): Promise<void> {
   }
 }
 
-if (!process.argv.includes('--growth')) await compareThroughput().then(measureConversation);
+if (!process.argv.includes('--growth')) await compareThroughput().then(measureConversation).then(measureAgent);
 if (!process.argv.includes('--throughput')) await measureGrowth();
 await masker.close();
