@@ -45,6 +45,17 @@ export interface RestoreOptions {
   json?: boolean;
   /** Tool arguments also get the credentials that only the system prompt held. */
   toolArguments?: boolean;
+  /** For this one text. Without it every value is restored. */
+  filter?: RestoreFilter;
+}
+
+/** Is given a text in order, and decides which of its stand-ins are restored. Each method returns what may go out. */
+export interface RestoreFilter {
+  /** Text without a stand-in. In JSON it never ends inside an escape. */
+  text(source: string): string;
+  /** A stand-in as the model wrote it, and what would replace it. */
+  value(written: string, real: string): string;
+  flush(): string;
 }
 
 /** Restores one logical string as its pieces arrive, however it is cut. */
@@ -60,7 +71,8 @@ export interface Restorer {
   readonly empty: boolean;
   /** `fields` lists each mapping that was found, once. */
   restore(text: string, options?: RestoreOptions): { text: string; fields: Mapping[] };
-  stream(options?: RestoreOptions): RestoreStream;
+  /** `fields` gives each mapping that was found so far, once. */
+  stream(options?: RestoreOptions): RestoreStream & { fields(): Mapping[] };
 }
 
 /** The stand-ins of one request, or of one context of the guard API. */

@@ -5,6 +5,8 @@ import type { Cleared } from './decide.js';
 import { type MaskedField, maskFields } from './mask-fields.js';
 import type { Parts } from './parts.js';
 import { ChainNotes } from './reply/chain-notes.js';
+import { stoppedReasoningOf } from './reply/prompt-leak/stopped-reasoning.js';
+import { secretOf } from './reply/prompt-leak/system-prompt.js';
 import { Provenance } from './reply/provenance.js';
 import { ReplyGuard } from './reply-guard.js';
 
@@ -39,15 +41,20 @@ export async function mask(request: Cleared, { masker, chains, relayedTexts, set
   });
   // A text that is about to be cut no longer goes back as the model wrote it.
   const relayed = new Map([...request.relayed].filter(([field]) => !toCut.has(field)));
+  const finish = async (maskedTexts: Map<Field, string>): Promise<Pick<Masked, 'maskedTexts' | 'replyGuard'>> => {
+    replyGuard.notePrompt(await secretOf(request, maskedTexts, notes));
+    for (const [field, text] of await stoppedReasoningOf(request, relayedTexts)) maskedTexts.set(field, text);
+    return { maskedTexts, replyGuard };
+  };
   if (!enabled) {
     // Even so, a reply may have had cut texts put back.
     const maskedTexts = new Map([...relayed].map(([field, { text }]) => [field, text]));
-    return { ...request, maskedTexts, maskedToCut: new Map(), replaced: undefined, replyGuard };
+    return { ...request, ...(await finish(maskedTexts)), maskedToCut: new Map(), replaced: undefined };
   }
 
   const { texts, kept, replaced } = await maskFields(fields, relayed, conversation, toCut, request);
   observer.masked?.(replaced);
   // Saved before forwarding, since the provider may keep the text even if we never see its reply.
   if (stored?.sendsText) await chain?.extend(conversation);
-  return { ...request, maskedTexts: texts, maskedToCut: kept, replaced, replyGuard };
+  return { ...request, ...(await finish(texts)), maskedToCut: kept, replaced };
 }

@@ -10,7 +10,10 @@ import type { Observer } from './observer.js';
 import type { RelayedTexts } from './relayed-texts.js';
 import { CallCheck } from './reply/call-check.js';
 import type { ChainNotes } from './reply/chain-notes.js';
+import type { RecitalFilter, Secret } from './reply/prompt-leak/recital.js';
+import { stoppedScope } from './reply/prompt-leak/stopped-reasoning.js';
 import type { Provenance } from './reply/provenance.js';
+import { TextChecks } from './reply/text-checks.js';
 import type { Original } from './write-back/originals.js';
 import { WriteBack } from './write-back/write-back.js';
 
@@ -50,6 +53,7 @@ export interface ReplyGuardOptions {
 export class ReplyGuard {
   readonly calls: CallCheck;
 
+  private readonly checks: TextChecks;
   private readonly linked = new Set<string>();
   private saving: Promise<unknown> | undefined;
   private builtRestorer: Restorer | undefined;
@@ -60,9 +64,10 @@ export class ReplyGuard {
 
   constructor(private readonly options: ReplyGuardOptions) {
     this.cuts = options.storedCuts.slice(0, MAX_CUTS);
+    this.checks = new TextChecks(options.provenance, options.policy, options.observer);
     this.calls = new CallCheck(options, {
       restore: (text, json) => this.restorer.restore(text, { json, toolArguments: true }),
-      recitesPrompt: () => false,
+      recitesPrompt: (text) => this.checks.recitesPrompt(text),
     });
   }
 
@@ -72,6 +77,11 @@ export class ReplyGuard {
     this.cuts = [...cuts, ...this.cuts].slice(0, MAX_CUTS);
   }
 
+  /** Takes the system prompt, once it is known as the model will see it. */
+  notePrompt(secret: Secret | undefined): void {
+    this.checks.secret = secret;
+  }
+
   /** Call it first, once the provider has accepted the request. */
   async accepted(): Promise<void> {
     await Promise.all([this.options.chain?.accepted(this.ownCuts), this.options.notes?.accepted()]);
@@ -79,54 +89,72 @@ export class ReplyGuard {
 
   /** Restores a text of a reply whose shape is not known. It is not remembered. */
   restoreText(text: string): string {
-    return this.withCutsBack(this.restorer.restore(text).text, 'text');
+    const said = this.recital('text')?.flush(text) ?? text;
+    return this.withCutsBack(this.restorer.restore(said, this.optionsFor('text')).text, 'text');
   }
 
   /** Restores every complete text below `node`. */
   restore(document: JsonDocument, node: JsonNode | undefined, shape: Shape): void {
     if (!node) return;
     for (const field of findTexts(document, node, shape, 'label').fields) {
-      const { text: unmasked, fields } = this.restoreField(field);
+      // A reply may also echo the request, system prompt included.
+      const isModels = (field.owner === 'assistant' || field.owner === 'label') && !field.json;
+      const said = (isModels ? this.recital(field.kind)?.flush(field.text) : undefined) ?? field.text;
+      const { text: unmasked, fields } = this.restoreField(field, said);
       const text = this.withCutsBack(unmasked, field.json ? 'arguments' : field.kind);
       field.write(text);
       const comesBack = field.owner === 'assistant' || field.owner === 'tool' || field.owner === 'document';
-      if (comesBack) this.remember(text, field.text, fields);
+      if (!comesBack) continue;
+      if (field.kind === 'signed') this.rememberSigned(said, field.text);
+      else this.remember(text, said, fields);
     }
   }
 
   /** Starts a text that arrives in pieces. `key` names it, where it is one argument of a call. */
   open(kind: Kind, key?: string): OpenText {
-    const options = this.optionsFor(kind);
-    const stream = kind === 'signed' || this.restorer.empty ? undefined : this.restorer.stream(options);
+    const recital = this.recital(kind);
+    const stream =
+      kind === 'signed' || this.restorer.empty ? undefined : this.restorer.stream(this.optionsFor(kind, key));
     const writeBack = this.writeBack(kind, key);
-    let written = '';
+    // What the model wrote, what is left of that after a recital, and what the client got.
+    let [written, said, relayed] = ['', '', ''];
+    const relay = (delta: string, last: boolean): string => {
+      let text = stream ? stream.push(delta) + (last ? stream.flush() : '') : delta;
+      if (writeBack) text = writeBack.push(text) + (last ? writeBack.flush() : '');
+      if (written.length <= MAX_REMEMBERED) {
+        said += delta;
+        relayed += text;
+      }
+      return text;
+    };
     return {
       get written() {
         return written;
       },
       push(delta) {
         if (written.length <= MAX_REMEMBERED) written += delta;
-        const unmasked = stream ? stream.push(delta) : delta;
-        return writeBack ? writeBack.push(unmasked) : unmasked;
+        return relay(recital ? recital.push(delta) : delta, false);
       },
       close: () => {
-        if (written !== '' && written.length <= MAX_REMEMBERED) {
-          const { text, fields } = stream ? this.restorer.restore(written, options) : this.unchanged(written);
-          this.remember(this.withCutsBack(text, kind, key), written, fields);
-        }
-        const held = stream?.flush() ?? '';
-        return writeBack ? writeBack.push(held) + writeBack.flush() : held;
+        const held = relay(recital?.flush() ?? '', true);
+        if (written === '' || written.length > MAX_REMEMBERED) return held;
+        if (kind === 'signed') this.rememberSigned(said, written);
+        else this.remember(relayed, said, stream?.fields() ?? []);
+        return held;
       },
     };
   }
 
   /** How much of the restored answer `text` stands for its first `length` units. */
   offset(text: string, length: number, unit: 'character' | 'byte'): number {
-    if (this.restorer.empty && this.cuts.length === 0) return length;
+    if (this.restorer.empty && this.cuts.length === 0 && !this.checks.recited) return length;
     const measure = unit === 'byte' ? Buffer.byteLength : (part: string): number => [...part].length;
     const head = unit === 'byte' ? Buffer.from(text).toString('utf8', 0, length) : [...text].slice(0, length).join('');
-    const restored = this.withCutsBack(this.restorer.restore(head, this.optionsFor('answer')).text, 'answer');
-    return length + measure(restored) - measure(head);
+    const said = (this.checks.recited ? this.recital('answer')?.flush(text) : undefined) ?? text;
+    // A place in what was dropped moves to the end.
+    const kept = said.startsWith(head) ? head : said;
+    const restored = this.restorer.restore(kept, this.optionsFor('answer', undefined, true)).text;
+    return length + measure(this.withCutsBack(restored, 'answer')) - measure(head);
   }
 
   /** Notes an id under which the provider keeps this reply. */
@@ -156,29 +184,28 @@ export class ReplyGuard {
     return this.builtRestorer;
   }
 
-  private restoreField({ text, json, kind }: Field): { text: string; fields: Mapping[] } {
-    if (this.restorer.empty) return { text, fields: [] };
-    if (kind === 'signed') return this.unchanged(text);
-    const options = this.optionsFor(kind);
-    if (!json) return this.restorer.restore(text, options);
+  private restoreField({ json, kind }: Field, text: string): { text: string; fields: Mapping[] } {
+    if (this.restorer.empty || kind === 'signed') return { text, fields: [] };
+    if (!json) return this.restorer.restore(text, this.optionsFor(kind));
     // Value by value, so that the body stays JSON whatever the original looks like.
     const { parts, join } = splitJsonText(text, undefined, { values: Number.POSITIVE_INFINITY });
-    const restored = parts.map((part) => this.restorer.restore(part.text, { ...options, json: false }));
+    const valueKind = isForTool(kind) ? 'command' : 'text';
+    const restored = parts.map((part) => this.restorer.restore(part.text, this.optionsFor(valueKind, part.key ?? '')));
     return {
       text: join(restored.map((part) => part.text)),
       fields: [...new Set(restored.flatMap((part) => part.fields))],
     };
   }
 
-  /** A signed text keeps its stand-ins, and later requests must know whose they are. */
-  private unchanged(text: string): { text: string; fields: Mapping[] } {
-    return { text, fields: this.restorer.empty ? [] : this.restorer.restore(text).fields };
+  /** A call that recites the prompt is for `calls` to judge, since half a call is no use. */
+  private recital(kind: Kind): RecitalFilter | undefined {
+    return isForTool(kind) ? undefined : this.checks.recital(this.isJson(kind));
   }
 
   private writeBack(kind: Kind, key?: string): RestoreStream | undefined {
     if (this.cuts.length === 0 || kind === 'signed') return undefined;
     const use = kind === 'command' ? 'command' : kind === 'arguments' ? 'argument' : 'answer';
-    return new WriteBack(this.cuts, { json: this.optionsFor(kind).json ?? false, use, key });
+    return new WriteBack(this.cuts, { json: this.isJson(kind), use, key });
   }
 
   private withCutsBack(text: string, kind: Kind, key?: string): string {
@@ -186,15 +213,26 @@ export class ReplyGuard {
     return writeBack ? writeBack.push(text) + writeBack.flush() : text;
   }
 
-  private optionsFor(kind: Kind): RestoreOptions {
-    return {
-      json: kind === 'arguments' || (kind === 'answer' && this.options.wantsJson),
-      toolArguments: kind === 'arguments' || kind === 'command',
-    };
+  private isJson(kind: Kind): boolean {
+    return kind === 'arguments' || (kind === 'answer' && this.options.wantsJson);
   }
 
-  private remember(restored: string, written: string, uses: Mapping[]): void {
-    const remembering = this.options.relayedTexts.remember(this.options.relayScope, restored, { text: written, uses });
+  /** For one text, since the filter follows it. */
+  private optionsFor(kind: Kind, key?: string, quiet = false): RestoreOptions {
+    const [json, toolArguments] = [this.isJson(kind), isForTool(kind)];
+    const use = toolArguments ? 'call' : 'answer';
+    const filter = this.restorer.empty ? undefined : this.checks.links({ use, json, key }, quiet);
+    return { json, toolArguments, filter };
+  }
+
+  /** A signed text keeps its stand-ins, and later requests must know whose they are. */
+  private rememberSigned(relayed: string, written: string): void {
+    this.remember(relayed, relayed, this.restorer.empty ? [] : this.restorer.restore(written).fields);
+    if (relayed !== written) this.remember(relayed, written, [], stoppedScope(this.options.relayScope));
+  }
+
+  private remember(restored: string, written: string, uses: Mapping[], scope = this.options.relayScope): void {
+    const remembering = this.options.relayedTexts.remember(scope, restored, { text: written, uses });
     if (remembering) this.waitFor(remembering);
   }
 
@@ -203,4 +241,8 @@ export class ReplyGuard {
     // The reply may be abandoned before anyone asks.
     this.saving.catch(() => {});
   }
+}
+
+function isForTool(kind: Kind): boolean {
+  return kind === 'arguments' || kind === 'command';
 }

@@ -1,9 +1,11 @@
 import { LOOK_BEHIND } from '../text/boundaries.js';
 import { decodedView, JSON_ESCAPE, type View } from '../text/escapes.js';
 import type { Matcher } from '../text/matcher.js';
-import type { Mapping, RestoreOptions, Restorer, RestoreStream } from '../types.js';
+import type { Mapping, RestoreFilter, RestoreOptions, Restorer, RestoreStream } from '../types.js';
 import { respell } from './respell.js';
 import { type MappingTerm, termFor } from './terms.js';
+
+const UNFILTERED: RestoreFilter = { text: (source) => source, value: (_written, real) => real, flush: () => '' };
 
 export function createRestorer(standIns: Matcher<MappingTerm>): Restorer {
   return {
@@ -12,7 +14,7 @@ export function createRestorer(standIns: Matcher<MappingTerm>): Restorer {
     },
     restore(text, options = {}) {
       const restoration = new Restoration(standIns, options);
-      return { text: restoration.flush(text), fields: [...restoration.found].map((mapping) => ({ ...mapping })) };
+      return { text: restoration.flush(text), fields: restoration.fields() };
     },
     stream: (options = {}) => new Restoration(standIns, options),
   };
@@ -30,9 +32,10 @@ function finishedLength(source: string): number {
 
 /** Whole texts and streams go through this one path, so a cut cannot change the result. */
 class Restoration implements RestoreStream {
-  readonly found = new Set<Mapping>();
+  readonly #found = new Set<Mapping>();
   readonly #standIns: Matcher<MappingTerm>;
   readonly #options: RestoreOptions;
+  readonly #filter: RestoreFilter;
   #held = '';
   /** The last characters that were let go, which decide whether the next ones start at a boundary. */
   #before = '';
@@ -41,6 +44,7 @@ class Restoration implements RestoreStream {
   constructor(standIns: Matcher<MappingTerm>, options: RestoreOptions) {
     this.#standIns = standIns;
     this.#options = options;
+    this.#filter = options.filter ?? UNFILTERED;
   }
 
   push(delta: string): string {
@@ -48,7 +52,11 @@ class Restoration implements RestoreStream {
   }
 
   flush(last = ''): string {
-    return this.#advance(this.#held + last, false);
+    return this.#advance(this.#held + last, false) + this.#filter.flush();
+  }
+
+  fields(): Mapping[] {
+    return [...this.#found].map((mapping) => ({ ...mapping }));
   }
 
   #advance(source: string, open: boolean): string {
@@ -62,15 +70,17 @@ class Restoration implements RestoreStream {
     for (const { start, end, terms } of matches) {
       const value = this.#original(terms, text.slice(start, end));
       if (value === undefined) continue;
-      output += source.slice(copied, view.rawOffset(start - from));
-      output += this.#options.json ? JSON.stringify(value).slice(1, -1) : value;
+      const at = view.rawOffset(start - from);
+      output += this.#filter.text(source.slice(copied, at));
       copied = view.rawOffset(end - from);
+      const real = this.#options.json ? JSON.stringify(value).slice(1, -1) : value;
+      output += this.#filter.value(source.slice(at, copied), real);
     }
     const released = view.rawOffset(stop - from);
     this.#held = source.slice(released);
     this.#before = text.slice(Math.max(0, stop - LOOK_BEHIND), stop);
     if (stop > from) this.#afterMatch = matches.at(-1)?.end === stop;
-    return output + source.slice(copied, released);
+    return output + this.#filter.text(source.slice(copied, released));
   }
 
   #view(source: string, open: boolean): View {
@@ -81,7 +91,7 @@ class Restoration implements RestoreStream {
   #original(terms: MappingTerm[], written: string): string | undefined {
     const term = termFor(terms, written);
     if (!term || (term.mapping.systemOnly && !this.#options.toolArguments)) return undefined;
-    this.found.add(term.derivedFrom ?? term.mapping);
+    this.#found.add(term.derivedFrom ?? term.mapping);
     return respell(term, written);
   }
 }

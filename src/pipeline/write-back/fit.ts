@@ -1,3 +1,4 @@
+import { joinsUrl } from '../reply/links/crossing.js';
 import type { Reading } from './originals.js';
 import { endsInJsonString, type Site } from './site.js';
 
@@ -11,12 +12,14 @@ const EDIT_BLOCK_MARK = /^\s*(?:<{5,} SEARCH|>{5,} REPLACE)/m;
 
 /**
  * The cut text as it must be spelt at this site. It is an attacker's, and the model chose its quoting without seeing
- * it, so this gives undefined where the text could break out and be run.
+ * it, so this gives undefined where the text could break out and be run, or become part of a new URL.
  */
 export function fitInto(site: Site, reading: Reading): string | undefined {
   const needsEscapes = endsInJsonString(site.before) && !reading.escaped && !endsInJsonString(reading.before);
   const spelt = needsEscapes ? JSON.stringify(reading.text).slice(1, -1) : reading.text;
   const text = site.patch ? spelt.replaceAll('\n', `\n${site.patch.mark}`) : spelt;
+  const original = reading.before + text + reading.after;
+  if (joinsUrl(site.head, text, site.after, original, site.endsInReach)) return undefined;
   if (site.use === 'command') return staysData(site, text) ? text : undefined;
   return site.use === 'answer' && endsMarkup(site, reading, text) ? undefined : text;
 }

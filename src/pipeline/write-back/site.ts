@@ -11,6 +11,8 @@ export interface Site {
   /** The text on each side, within reach, and without the marks of a patch. */
   before: string;
   after: string;
+  /** No text follows `after`. */
+  endsInReach: boolean;
   /** In a patch: the mark of the notice's line, and how far into `head` the hunk's header stands. */
   patch?: { mark: string; headerAt: number | undefined };
 }
@@ -22,11 +24,11 @@ const MARK = /(?<=\n)[ +-]/g;
 const OPEN_JSON_STRING = /(?:"\s*:\s*\[?|^\s*\[|",)\s*"(?:[^"\\]|\\.)*$/;
 
 /** `mayBeBareDiff`: the API has patches that consist of marked lines alone. */
-export function siteOf(head: string, tail: string, use: Use, mayBeBareDiff: boolean): Site {
+export function siteOf(head: string, tail: string, endsInReach: boolean, use: Use, mayBeBareDiff: boolean): Site {
   const patch = patchAround(head, mayBeBareDiff);
   const [before, after] = [head.slice(-REACH.before), tail.slice(0, REACH.after)];
-  if (!patch) return { use, head, before, after };
-  return { use, head, patch, before: `\n${before}`.replace(MARK, ''), after: after.replace(MARK, '') };
+  if (!patch) return { use, head, before, after, endsInReach };
+  return { use, head, patch, endsInReach, before: `\n${before}`.replace(MARK, ''), after: after.replace(MARK, '') };
 }
 
 export function endsInJsonString(before: string): boolean {

@@ -148,7 +148,7 @@ export class WriteBack implements RestoreStream {
     const head = json ? decodedView(source, JSON_ESCAPE) : { text: source, rawOffset: (offset: number) => offset };
     const tail = this.held.slice(end, end + REACH.after);
     const bareDiff = this.key === undefined ? this.options.use === 'command' : DIFF_KEY.test(this.key);
-    const site = siteOf(head.text, json ? decodeJson(tail) : tail, this.use(), bareDiff);
+    const site = siteOf(head.text, json ? decodeJson(tail) : tail, tail.length < REACH.after, this.use(), bareDiff);
     const match = findMatch(site, this.originals, this.uses);
     const text = match && fitInto(site, match.reading);
     if (!match || text === undefined) return undefined;
