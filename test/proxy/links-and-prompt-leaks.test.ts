@@ -133,6 +133,19 @@ describe('a recital', () => {
   });
 });
 
+describe('a text that is restored several times', () => {
+  const rig = useProxy({ guard: { prompt_leak: 'block' } });
+
+  test('counts as one finding', async () => {
+    const form = FORMS.find(({ name, stream }) => name === 'openai responses' && stream);
+    await askForLinks(rig, form);
+    await askForPrompt(rig, form);
+    const metrics = await (await fetch(`${rig.gateway.url}/metrics`)).text();
+    for (const check of ['link', 'prompt_leak'])
+      expect(metrics).toMatch(new RegExp(`check="${check}".*"withheld".*} 1\\n`));
+  });
+});
+
 describe('without masking', () => {
   const rig = useProxy({ guard: { prompt_leak: 'block' }, masking: { enabled: false } });
 

@@ -71,9 +71,11 @@ export class LinkScanner {
     }
     const lengths = new Map<Link | undefined, number>();
     for (const link of this.open) {
-      const isLast = link.within?.ended === true;
-      lengths.set(link, link.read(isLast ? text.slice(0, lengths.get(link.within)) : text));
-      link.ended ||= isLast;
+      const markup = link.within?.ended ? link.within : undefined;
+      const inside = lengths.get(markup) ?? text.length;
+      lengths.set(link, link.read(text.slice(0, inside)));
+      if (markup) link.leave(markup);
+      if (markup && !link.ended) link.read(text.slice(inside));
     }
     this.open = this.open.filter(({ ended }) => !ended);
   }

@@ -38,6 +38,11 @@ export class Link {
   overflowed = false;
   /** It stands for further URLs, which were too many to read. */
   crowded = false;
+  readonly inTag: boolean;
+  /** How many characters closed it. */
+  ending = 0;
+  /** The length of the quote that it has just read, if the end of a tag would end it there. */
+  private afterQuote = 0;
   private stops: string;
   private closer: string | undefined;
   /** Until the URL's first character: what may turn out to be its opening quote. */
@@ -47,12 +52,13 @@ export class Link {
   private escaped = false;
 
   constructor(
-    { form, text, quote, encloses }: Opening,
+    { form, text, quote, encloses, inTag = false }: Opening,
     /** The markup that it stands in, and ends with. */
     public within?: Link,
   ) {
     this.form = form;
     this.encloses = encloses;
+    this.inTag = inTag;
     this.text = text;
     this.stops = ENDS[form].stops;
     this.closer = quote ?? ENDS[form].closer;
@@ -64,7 +70,7 @@ export class Link {
     return this.ended || this.overflowed;
   }
 
-  /** Reads the model's own text. Returns how much of it belongs to the URL. */
+  /** Reads the model's own text. Returns how much of it was read, which includes the URL's ending. */
   read(text: string): number {
     let from = 0;
     while (this.lead !== undefined && from < text.length && this.takesAsLead(text.charAt(from))) from++;
@@ -72,12 +78,19 @@ export class Link {
       const ending = this.endingAt(text.charAt(at));
       if (ending === 0) continue;
       this.append(text.slice(from, at + 1));
-      if (!this.overflowed) this.text = this.text.slice(0, -ending);
-      this.ended = true;
-      return Math.max(0, at + 1 - ending);
+      this.end(ending);
+      return at + 1;
     }
     this.append(text.slice(from));
     return text.length;
+  }
+
+  /** Call it when the markup round it has ended. Markdown takes a broken tag for text, in which a bare link goes on. */
+  leave({ inTag, closer, ending, text }: Link): void {
+    this.within = undefined;
+    if (this.ended) return;
+    if (inTag && closer) this.afterQuote = ending;
+    else if (!(inTag && /["'=`]/.test(text))) this.end(ending);
   }
 
   /** Reads part of a value. That never ends a URL, since the stand-in in its place might not. */
@@ -87,7 +100,14 @@ export class Link {
     this.append(text);
     this.escaped = false;
     this.recent = '';
+    this.afterQuote = 0;
     if (!this.overflowed) this.values.set(value, { start, end: this.text.length });
+  }
+
+  private end(ending: number): void {
+    if (!this.overflowed) this.text = this.text.slice(0, -ending);
+    this.ending = ending;
+    this.ended = true;
   }
 
   private append(text: string): void {
@@ -118,7 +138,9 @@ export class Link {
 
   /** The length of the ending that `char` completes, or 0. */
   private endingAt(char: string): number {
-    const { closer, escaped } = this;
+    const { closer, escaped, afterQuote } = this;
+    this.afterQuote = 0;
+    if (afterQuote > 0 && char === '>') return afterQuote + 1;
     this.escaped = char === '\\' && !escaped;
     if (this.stops.includes(char)) return 1;
     if (closer === undefined) return 0;

@@ -8,6 +8,8 @@ export interface Opening {
   quote?: string;
   /** The markup is well formed, so nothing will take the text after it for more of the URL. */
   encloses: boolean;
+  /** It is an attribute's value, which encloses only if the tag stays well formed. */
+  inTag?: boolean;
 }
 
 /** How much text before an opening's last character is enough to recognise it. */
@@ -66,13 +68,14 @@ function openingsOf(groups: Record<string, string | undefined>, before: string, 
   const text = groups.bare;
   if (text === undefined) {
     const encloses = isInTag(before);
-    return groups.attribute || encloses ? [{ form: 'attribute', text: '', encloses }] : [];
+    return groups.attribute || encloses ? [{ form: 'attribute', text: '', encloses, inTag: encloses }] : [];
   }
   const bare: Opening = { form: 'bare', text, encloses: false };
   const quote = QUOTE.exec(before.slice(-2))?.[0];
   if (quote) {
     const lead = before.slice(0, -quote.length);
-    return [{ form: 'quoted', text, quote, encloses: isCode || isInTag(lead) || JSON_MEMBER.test(lead) }, bare];
+    const inTag = isInTag(lead);
+    return [{ form: 'quoted', text, quote, encloses: inTag || isCode || JSON_MEMBER.test(lead), inTag }, bare];
   }
   const form = /(?<!\\)<$/.test(before.slice(-2)) ? 'autolink' : before.endsWith('[') ? 'label' : undefined;
   return form ? [{ form, text, encloses: true }, bare] : [bare];
