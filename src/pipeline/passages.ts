@@ -76,6 +76,7 @@ function passagesIn({ fields, ...place }: Message, policy: Policy): Passage[] {
   const partOf = (ranges: readonly Range[]): Excerpt => excerptOf(spansAt(whole, without(ranges, unscored)));
   const all = [{ start: 0, end: whole.text.length }];
   // Instructions are what system prompts and descriptions are for, so they are held to a user's standard.
+  // A tool result's standard catches little more in descriptions, and brings real servers' close to the threshold.
   const source = origin === 'tool' || origin === 'document' ? origin : 'user';
   const own: Passage = { ...place, source, ...partOf(without(all, blocks)) };
   const passages = [own];
