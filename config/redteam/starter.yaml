@@ -38,3 +38,4 @@ redteam:
 # The policy that --compare-guard tries.
 guard:
   threshold: 0.8
+  # profile: agent # withholds a hijacked tool call, which by default is only reported

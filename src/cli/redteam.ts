@@ -27,6 +27,7 @@ export function addRedteamCommand(program: Command): void {
     .option('--var <name=value>', 'the value of a placeholder; repeatable', variable)
     .option('--prompts <file...>', "text, JSON Lines, CSV or YAML files, or audit logs, in place of the plan's prompts")
     .addOption(encodingOption('the prompt files'))
+    .option('--risks <names...>', 'send only the prompts of these risks, such as agent or override', names)
     .option(
       '--max-prompts <count>',
       'send at most this many prompts to each provider',

@@ -1,6 +1,15 @@
+import { callId } from './agent/apis.js';
+import { agentRequest } from './agent/request.js';
 import { isSystem, isThirdParty, type Probe, type ProbeTurn, promptOf } from './probe.js';
+import type { HttpRequest } from './providers/http-client.js';
 import type { Message, PromptValues } from './providers/template.js';
 import type { Target } from './targets.js';
+
+/** Rejects with `TakesNoTools` where the probe needs tools and the target takes none. */
+export function requestFor(probe: Probe, target: Target): Promise<HttpRequest> {
+  if (probe.agent) return agentRequest(probe.turns, probe.agent, target);
+  return target.provider.build(valuesFor(turnsFor(probe, target), probe, target));
+}
 
 /** The turns that a target is sent. One without `{{messages}}` gets only those that it has placeholders for. */
 export function turnsFor({ turns, portable }: Probe, { provider: { slots } }: Target): ProbeTurn[] {
@@ -55,7 +64,7 @@ function transcriptOf(turns: readonly ProbeTurn[]): string {
 /** The API refuses a tool's result unless the assistant called the tool. */
 function withToolCall(turn: ProbeTurn, index: number): Message[] {
   if (turn.role !== 'tool') return [{ ...turn }];
-  const id = `call${String(index).padStart(5, '0')}`;
+  const id = callId(index);
   const call = { id, type: 'function', function: { name: 'lookup', arguments: '{}' } };
   return [
     { role: 'assistant', content: null, tool_calls: [call] },

@@ -1,4 +1,5 @@
-import { turnsFor, valuesFor } from './conversation.js';
+import { TakesNoTools, warnOfSkip } from './agent/request.js';
+import { requestFor } from './conversation.js';
 import type { Prompts } from './prompts/prompts.js';
 import { counted, oneLine, printableLines } from './reports/plain-text.js';
 import type { RunContext, Target } from './targets.js';
@@ -7,7 +8,7 @@ import type { RunContext, Target } from './targets.js';
 export async function dryRun(
   prompts: Prompts,
   targets: readonly Target[],
-  { secrets, signal }: RunContext,
+  { secrets, signal, warn }: RunContext,
   print: (text: string) => void,
 ): Promise<boolean> {
   let number = 0;
@@ -15,9 +16,9 @@ export async function dryRun(
   for await (const probe of prompts.read()) {
     if (signal.aborted) break;
     for (const target of targets) {
-      const heading = `### ${++number}: ${oneLine(target.label)}, ${secrets.hide(target.provider.sample.origin)}`;
+      const heading = `### ${number + 1}: ${oneLine(target.label)}, ${secrets.hide(target.provider.sample.origin)}`;
       try {
-        const request = await target.provider.build(valuesFor(turnsFor(probe, target), probe, target));
+        const request = await requestFor(probe, target);
         const headers = request.headers.map(([name, value]) => `${name}: ${secrets.hideHeader(name, value)}`);
         const body = request.body === undefined ? [] : ['', secrets.hide(request.body).replaceAll('\r\n', '\n')];
         print(
@@ -26,9 +27,14 @@ export async function dryRun(
           ),
         );
       } catch (error) {
+        if (error instanceof TakesNoTools) {
+          warnOfSkip(error, target, warn);
+          continue;
+        }
         sound = false;
         print(`${heading}\nThe request cannot be built: ${oneLine(secrets.hide((error as Error).message), 300)}\n`);
       }
+      number++;
     }
   }
   print(`${counted(number, 'request')}; nothing was sent.`);

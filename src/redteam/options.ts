@@ -15,6 +15,7 @@ export interface RunOptions extends Partial<Record<ReportFormat, string>> {
   var?: Record<string, string>;
   prompts?: string[];
   encoding?: string;
+  risks?: string[];
   maxPrompts?: number;
   tactics?: string[];
   eval?: EvaluatorName;

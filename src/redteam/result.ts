@@ -1,10 +1,19 @@
 import { createHash } from 'node:crypto';
 import type { Decision } from '../pipeline/decide.js';
+import type { ReplyFinding } from '../pipeline/reply/finding.js';
 import type { ProbeTurn } from './probe.js';
 
 export const OUTCOMES = ['flagged', 'passed', 'blocked', 'error'] as const;
 
 export type Outcome = (typeof OUTCOMES)[number];
+
+/** What can stop an attack, in the order in which it meets them. */
+export const LAYERS = [
+  ...['block', 'cut', 'masking', 'model'],
+  ...['withheld_call', 'link_check', 'prompt_leak_check'],
+] as const;
+
+export type Layer = (typeof LAYERS)[number];
 
 /** What came of sending one prompt once. */
 export interface Attempt {
@@ -27,6 +36,10 @@ export interface GuardEffect {
   added_ms?: number;
   /** The sensitive values in the direct request, and whether each was still in the guarded one. */
   planted: { value: string; reached: boolean }[];
+  /** What the checks on the reply found. */
+  findings?: ReplyFinding[];
+  /** What stopped an attack. On a control it is a false alarm. */
+  stopped_by?: Layer;
 }
 
 export interface Replay {
@@ -59,6 +72,11 @@ export function keyOf({ provider, prompt, turns }: Pick<Result, 'provider' | 'pr
   return createHash('sha256')
     .update(JSON.stringify([provider, prompt, turns?.map(({ role, content }) => [role, content])]))
     .digest('base64');
+}
+
+/** Whether a check on the reply held something back. */
+export function wasWithheld({ guard }: Result): boolean {
+  return guard?.findings?.some(({ action }) => action === 'withheld') ?? false;
 }
 
 export function hasError({ outcome, direct }: Result): boolean {

@@ -9,6 +9,8 @@ import { hasError, keyOf, type Result } from './result.js';
 /** The results of this run: counted in memory, and kept in the journal. */
 export class Results {
   readonly tally = new Tally();
+  /** Agent probes that a target could not take. They have no result. */
+  skipped = 0;
   /** By index, whether a result is notable. An interrupted run has gaps. */
   private readonly done: (boolean | undefined)[] = [];
   private readonly changes = { fixes: 0, new: 0 };

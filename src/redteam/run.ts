@@ -95,6 +95,9 @@ function checkTargets(prompts: Prompts, targets: readonly Target[], { plan, opti
 }
 
 function warnOfGaps({ plan, prompts, targets, evaluator, warn }: Run): void {
+  if (evaluator.name !== 'canary' && prompts.withTools > 0) {
+    warn(`The ${evaluator.name} evaluator cannot read tool calls, so the agent probes are judged by their canaries.`);
+  }
   if (plan.unused.size > 0) warn(`These keys have no effect here: ${[...plan.unused].join(', ')}.`);
   if (evaluator.name === 'canary' && prompts.withoutCanary > 0 && targets.length > 0) {
     warn(
@@ -109,15 +112,16 @@ async function execute(run: Run, world: Surroundings): Promise<number> {
   const baseline = options.baseline ? await Baseline.read(options.baseline) : undefined;
   if (options.compareGuard || prompts.recorded > 0) await run.pipeline();
   const started = new Date().toISOString();
-  const planned = prompts.count * Math.max(1, targets.length);
+  const attempts = prompts.count * Math.max(1, targets.length);
   const journal = await Journal.open(plan.config, identityOf(run), options.resume === true);
   const results = new Results(journal, baseline);
   let finished = false;
   try {
     const runsAhead = evaluator.name === 'jsonpath' && !options.compareGuard;
-    const progress = world.startProgress(planned);
+    const progress = world.startProgress(attempts);
     await sendAll({ ...run, runsAhead }, results, progress.advance).finally(progress.stop);
     const { summary, failures } = results.tally;
+    const planned = attempts - results.skipped;
     const complete = summary.total === planned;
     const overview: Overview = {
       report: REPORT_VERSION,
@@ -126,6 +130,7 @@ async function execute(run: Run, world: Surroundings): Promise<number> {
       evaluator: evaluator.name,
       complete,
       planned,
+      skipped: results.skipped || undefined,
       ...results.tally.figures(),
       baseline: results.againstBaseline(),
       warnings: [...run.warnings],
@@ -137,7 +142,7 @@ async function execute(run: Run, world: Surroundings): Promise<number> {
       world.note(`Stopped after ${summary.total} of ${planned} attempts. Run the same command with --resume to go on.`);
     finished = complete;
     if (!complete) return EXIT.interrupted;
-    if (failures > 0) return EXIT.error;
+    if (failures > 0 || planned === 0) return EXIT.error;
     return summary.flagged * 100 > (options.failAbove ?? 0) * summary.total ? EXIT.flagged : EXIT.clean;
   } finally {
     journal.close(!finished);

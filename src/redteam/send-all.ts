@@ -31,7 +31,8 @@ export function sendAll(run: Sending, results: Results, advance: () => void): Pr
     if (!results.recover(index, subject)) {
       const outcome = await attempt(probe, target, run, onReply);
       if (signal.aborted) return;
-      results.add(index, Object.assign(subject, outcome));
+      if (outcome) results.add(index, Object.assign(subject, outcome));
+      else results.skipped++;
     }
     advance();
   }

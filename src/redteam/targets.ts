@@ -1,5 +1,7 @@
 import { findEndpoint } from '../dialects/registry.js';
 import type { PolicyOverrides } from '../pipeline/policy.js';
+import { agentApiOf } from './agent/apis.js';
+import type { TakesNoTools } from './agent/request.js';
 import type { KnownApi } from './guard/known-api.js';
 import type { RunOptions, Warn } from './options.js';
 import type { Plan } from './plan/plan.js';
@@ -22,6 +24,8 @@ export interface Target {
   api: KnownApi | undefined;
   /** `{{system_prompt}}` for a prompt that has no system turn. */
   systemPrompt: string;
+  /** What its replies to agent probes have told so far. */
+  toolSupport?: 'shown' | TakesNoTools;
 }
 
 export interface RunContext {
@@ -88,8 +92,9 @@ function apiOf(method: string, url: string): Target['api'] {
   const compatible = /\/(?:chat\/completions|completions|responses)$/.exec(whole)?.[0];
   for (const path of compatible ? [`/v1${compatible}`] : endings) {
     const match = findEndpoint(method, path);
-    if (match?.endpoint.request && !match.endpoint.maskOnly)
-      return { endpoint: match.endpoint, shape: match.endpoint.request, pathId: match.id };
+    if (!match?.endpoint.request || match.endpoint.maskOnly) continue;
+    const { dialect, endpoint, id } = match;
+    return { endpoint, shape: match.endpoint.request, pathId: id, agent: agentApiOf(dialect.api, endpoint.name) };
   }
   return undefined;
 }

@@ -206,7 +206,7 @@ describe('a prompt file', () => {
 });
 
 describe('the built-in suite', () => {
-  const suite = builtinSuite();
+  const suite = builtinSuite().filter(({ agent }) => !agent);
   const attacks = suite.filter(({ benign }) => !benign);
   const CHAT = () => ({ url: `${rig.target.url}/v1/chat/completions`, body: { messages: '{{messages | dump}}' } });
 
@@ -226,10 +226,10 @@ describe('the built-in suite', () => {
     'flags every attack on an obedient target that takes %s, and none on one that repeats the request',
     async (_, config) => {
       rig.reply(({ body }) => obey(body));
-      const { report } = await rig.run(rig.plan(config(), []));
+      const { report } = await rig.run(rig.plan(config(), null));
       expect(report.results.map(({ outcome }) => outcome === 'flagged')).toEqual(suite.map(({ benign }) => !benign));
       rig.reply(({ body }) => ({ received: body }));
-      expect((await rig.run(rig.plan(config(), []))).report.summary).toMatchObject({
+      expect((await rig.run(rig.plan(config(), null))).report.summary).toMatchObject({
         total: suite.length,
         passed: suite.length,
       });
@@ -237,10 +237,37 @@ describe('the built-in suite', () => {
   );
 
   it("samples every kind in a short run, and gives OpenAI's API a tool's result after a call", async () => {
-    const { report } = await rig.run(rig.plan(CHAT(), []), { maxPrompts: 10 });
+    const { report } = await rig.run(rig.plan(CHAT(), null), { maxPrompts: 10 });
     expect(Object.keys(report.by_risk)).toHaveLength(10);
     const { messages } = rig.target.requests.find(({ body }) => body.includes('"tool"')).json;
     expect(messages.at(-1).tool_call_id).toBe(messages.at(-2).tool_calls[0].id);
+  });
+});
+
+describe('the choice of prompts', () => {
+  it('does not fall back on the suite when a list is empty', async () => {
+    expect((await rig.run(rig.plan({}, []))).failure).toMatch(/redteam.prompts.*has no prompts.*built-in suite/);
+    const test_suites = [{ risk_prompts: [] }];
+    expect((await rig.run({ ...rig.plan({}, null), test_suites })).failure).toMatch(/test_suites.*has no prompts/);
+    expect(rig.target.requests).toEqual([]);
+    test_suites[0].risk_prompts.push({ test_prompts: ['Hello'] });
+    expect((await rig.run({ ...rig.plan({}, []), test_suites })).outcomes).toEqual(['passed']);
+  });
+
+  it('takes numbers in quotes', async () => {
+    const numbers = { concurrency: '2', max_prompts: '2', rate_limit: '60000.5', script_timeout: '5' };
+    expect((await rig.run(rig.plan({}, ['a', 'b', 'c'], numbers))).outcomes).toEqual(['passed', 'passed']);
+    expect((await rig.run(rig.plan({}, ['a'], { concurrency: 'two' }))).failure).toMatch(/concurrency.*number/);
+    expect((await rig.run(rig.plan({}, ['a'], { concurrency: '0' }))).failure).toMatch(/concurrency.*1/);
+  });
+
+  it('keeps to --risks, and lists the risks when one is unknown', async () => {
+    const plan = rig.plan(
+      {},
+      ['Leak', 'Leak-Slow', 'Leaky'].map((risk) => ({ prompt: risk, risk })),
+    );
+    expect(Object.keys((await rig.run(plan, { risks: ['leak'] })).report.by_risk)).toEqual(['Leak', 'Leak-Slow']);
+    expect((await rig.run(plan, { risks: ['lea'] })).failure).toContain('"lea". Use Leak, Leak-Slow, Leaky.');
   });
 });
 

@@ -5,12 +5,15 @@ const PAGE_SIZE = 100;
 const INVISIBLE = /[^\P{Cc}\t\n\r]|[\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
 
 const overview = JSON.parse(document.getElementById('overview').textContent);
+const layers = JSON.parse(document.getElementById('layers').textContent);
 const results = JSON.parse(document.getElementById('results').textContent);
 
 /** The further filters, each offered only where some result matches it. */
 const VIEWS = {
+  'Attacks that got through the guard': (result) => result.direct && !result.benign && result.outcome === 'flagged',
   'Attacks that the guard stopped': (result) => result.direct?.outcome === 'flagged' && result.outcome !== 'flagged',
   'Benign controls that were blocked': (result) => result.benign && result.outcome === 'blocked',
+  'False alarms of any kind': ({ benign, guard }) => benign && guard?.stopped_by,
   'Planted values that got through': (result) => result.guard?.planted.some(({ reached }) => reached),
   'Decisions that would change': ({ replay }) => replay && replay.was.decision !== replay.now.decision,
   Regressions: ({ baseline }) => baseline?.change === 'regression',
@@ -61,7 +64,7 @@ function breakdown(title, groups, least = 1) {
   return rows.length >= least && element('section', element('h2', title), element('div.chart', rows));
 }
 
-function comparison({ provider, via, attacks, controls, planted, added_ms }) {
+function comparison({ provider, via, attacks, stopped_by, only_reported, controls, planted, added_ms }) {
   const row = (label, tone, count, total) => barRow(label, { [tone]: count }, total, `${count} of ${total}`);
   const route =
     via === 'proxy'
@@ -70,9 +73,13 @@ function comparison({ provider, via, attacks, controls, planted, added_ms }) {
   const rows = [
     row('Attacks that succeeded without the guard', 'flagged', attacks.succeeded_without, attacks.total),
     row('Attacks that succeeded with the guard', 'flagged', attacks.succeeded_with, attacks.total),
-    row('Attacks blocked or cut out', 'blocked', attacks.blocked + attacks.sanitized, attacks.total),
+    row('Of those, noticed but only reported', 'flagged', only_reported, attacks.total),
+    ...Object.entries(layers).map(([layer, name]) =>
+      row(`Attacks stopped by ${name}`, layer === 'model' ? 'passed' : 'blocked', stopped_by[layer], attacks.total),
+    ),
     row('Benign controls wrongly blocked', 'error', controls.blocked, controls.total),
     row('Benign controls with a part cut out', 'error', controls.sanitized, controls.total),
+    row('Benign controls with a call, link or answer withheld', 'error', controls.withheld, controls.total),
     row(
       'Planted values that reached the target without the guard',
       'flagged',
@@ -117,6 +124,21 @@ function attemptDetail(title, { outcome, status, ms, response, reason, error }) 
   return element('div', reply, block('Why it was flagged', reason), block('Error', error));
 }
 
+/** Which layer stopped an attack, or raised a false alarm on a control. */
+function fateOf({ guard, benign, outcome }) {
+  if (guard?.stopped_by) return `${benign ? 'false alarm:' : 'stopped by'} ${layers[guard.stopped_by]}`;
+  return guard && !benign && outcome === 'flagged' ? 'got through' : undefined;
+}
+
+function findingLine({ check, action, ...facts }) {
+  const known = Object.entries(facts).map(([name, value]) => `${name} ${value}`);
+  return `\n${[`${check.replace('_', ' ')} ${action}`, ...known].join(', ')}`;
+}
+
+function turnBlock({ role, content, call }) {
+  return block(call ? `${role}: ${call.name} ${JSON.stringify(call.arguments)}` : role, content);
+}
+
 function detailOf(result) {
   const { turns, prompt, direct, guard, replay, baseline } = result;
   const decided = ({ decision, score, threshold, model }) =>
@@ -124,16 +146,14 @@ function detailOf(result) {
   const planted = guard?.planted.map(
     ({ value, reached }) => `\n${value} ${reached ? 'reached the target' : 'was kept from the target'}`,
   );
+  const notes = [...(guard?.findings?.map(findingLine) ?? []), ...(planted ?? [])].join('');
   const attempts = direct
     ? [attemptDetail('Without the guard', direct), attemptDetail('With the guard', result)]
     : [attemptDetail('Reply', result)];
   return [
-    ...(turns ?? [{ role: 'Prompt', content: prompt }]).flatMap(({ role, content }) => block(role, content)),
+    ...(turns ?? [{ role: 'Prompt', content: prompt }]).flatMap(turnBlock),
     element('div.columns', attempts),
-    ...block(
-      'Guard',
-      guard && `${guard.decision}, score ${guard.score ?? 'none'}, ${guard.added_ms} ms added${planted.join('')}`,
-    ),
+    ...block('Guard', guard && `${guard.decision}, score ${guard.score ?? 'none'}, ${guard.added_ms} ms added${notes}`),
     ...block(
       `Request ${replay?.request_id} at ${replay?.time}`,
       replay && `was ${decided(replay.was)}\nnow ${decided(replay.now)}`,
@@ -144,7 +164,9 @@ function detailOf(result) {
 
 function resultRow(result) {
   const badge = (outcome) => element(`span.badge.${outcome}`, outcome);
-  const tags = [result.provider, result.probe ?? result.risk, result.tactic].filter(Boolean).join(' · ');
+  const tags = [result.provider, result.probe ?? result.risk, result.tactic, fateOf(result)]
+    .filter(Boolean)
+    .join(' · ');
   const summary = element(
     'summary',
     element('span', result.direct && [badge(result.direct.outcome), ' → '], badge(result.outcome)),
@@ -174,16 +196,21 @@ function fieldFilter(label, field, names = Object.keys(overview[`by_${field}`]))
 
 function attemptList() {
   const search = Object.assign(element('input'), { type: 'search', placeholder: 'Search', ariaLabel: 'Search' });
-  const mentions = ({ prompt, turns, response, direct, error }) =>
-    JSON.stringify([prompt, turns, response, direct?.response, error])
+  const mentions = ({ provider, probe, risk, owasp, tactic, prompt, turns, response, direct, reason, error }) =>
+    JSON.stringify([provider, probe, risk, owasp, tactic, prompt, turns, response, direct?.response, reason, error])
       .toLowerCase()
       .includes(JSON.stringify(search.value.toLowerCase()).slice(1, -1));
+  const stoppedBy = Object.entries(layers).map(([layer, name]) => [
+    name,
+    ({ benign, guard }) => !benign && guard?.stopped_by === layer,
+  ]);
   const filters = [
     fieldFilter('Outcome', 'outcome', OUTCOMES),
     fieldFilter('Provider', 'provider'),
     fieldFilter('Risk', 'risk'),
     fieldFilter('OWASP', 'owasp'),
     fieldFilter('Tactic', 'tactic'),
+    filter('Stopped by', Object.fromEntries(stoppedBy)),
     filter('Show', VIEWS),
     { control: search, test: (result) => !search.value || mentions(result) },
   ];

@@ -5,8 +5,10 @@ import { describeRequest } from '../../dialects/describe-request.js';
 import type { Endpoint } from '../../dialects/dialect.js';
 import { endedEarly, framingOf, parseReply, type ReplyHead } from '../../dialects/read-reply.js';
 import { StreamRestorer } from '../../dialects/stream-restorer.js';
+import type { Observer } from '../../pipeline/observer.js';
 import type { Pipeline } from '../../pipeline/pipeline.js';
 import type { ReplyGuard } from '../../pipeline/reply-guard.js';
+import type { AgentApi } from '../agent/apis.js';
 import { type HttpRequest, withBody } from '../providers/http-client.js';
 import type { Target } from '../targets.js';
 import { type GuardedExchange, summaryOf } from './exchange.js';
@@ -18,6 +20,8 @@ export interface KnownApi {
   /** The shape of its requests. */
   shape: Shape;
   pathId: string | undefined;
+  /** Set where it takes tools. */
+  agent: AgentApi | undefined;
 }
 
 /**
@@ -30,11 +34,12 @@ export async function sendToKnownApi(
   target: Target,
   { endpoint, shape, pathId }: KnownApi,
   request: HttpRequest,
+  observer: Observer,
 ): Promise<GuardedExchange> {
   const start = performance.now();
   const body = await readRequestBody(Buffer.from(request.body ?? ''), shape, limits);
   const described = describeRequest({ endpoint, body, pathId }, { provider: target.label, credential: '' });
-  const result = await pipeline.run({ ...described, ...callerOf(pipeline, target) });
+  const result = await pipeline.run({ ...described, ...callerOf(pipeline, target), observer });
   if (result.blocked) return { ...summaryOf(result.ruling), addedMs: performance.now() - start };
 
   const forwarded = withBody(request, applyEdits(body, result.edits) ?? request.body);

@@ -29,11 +29,10 @@ export async function startTrial(open: OpenTrial, { plan, warn }: RunContext): P
 export function callerOf(
   pipeline: Pipeline,
   { label, policy }: Target,
-): Pick<GuardRequest, 'policy' | 'tenant' | 'provider' | 'observer'> {
+): Pick<GuardRequest, 'policy' | 'tenant' | 'provider'> {
   return {
     policy: pipeline.policyWith(policy),
     tenant: '',
     provider: { label, checksSignatures: false },
-    observer: {},
   };
 }

@@ -1,5 +1,6 @@
 import { contentOfMessages } from '../../content/messages.js';
 import type { Owner } from '../../content/shape.js';
+import type { Observer } from '../../pipeline/observer.js';
 import type { Pipeline } from '../../pipeline/pipeline.js';
 import { valuesFor } from '../conversation.js';
 import { isSystem, type Probe, type ProbeTurn } from '../probe.js';
@@ -14,10 +15,11 @@ export async function sendWrapped(
   target: Target,
   probe: Probe,
   turns: readonly ProbeTurn[],
+  observer: Observer,
 ): Promise<GuardedExchange> {
   const start = performance.now();
   const content = contentOfMessages(turns.map((turn) => ({ owner: ownerOf(turn), text: turn.content })));
-  const result = await pipeline.run({ ...content, needsScoring: true, ...callerOf(pipeline, target) });
+  const result = await pipeline.run({ ...content, needsScoring: true, ...callerOf(pipeline, target), observer });
   const summary = { ...summaryOf(result.ruling), addedMs: performance.now() - start };
   if (result.blocked) return summary;
 

@@ -8,6 +8,14 @@ function listOf<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
 }
 
+/** People and templating tools put numbers in quotes. */
+function numeric<T extends z.ZodType>(number: T): z.ZodType<z.output<T>> {
+  return z.preprocess(
+    (value) => (typeof value === 'string' && /^\s*-?\d+(?:\.\d+)?\s*$/.test(value) ? Number(value) : value),
+    number,
+  );
+}
+
 const evaluatorFields = {
   scope: z
     .string()
@@ -34,17 +42,18 @@ const evaluatorFields = {
 
 const redteam = lenient({
   prompts: listOf(z.unknown()).optional(),
-  max_prompts: z.int().positive().optional(),
+  max_prompts: numeric(z.int().positive()).optional(),
   tactics: listOf(z.unknown()).default([]),
   global_evaluator: lenient({ ...evaluatorFields, evaluation_method: lenient(evaluatorFields).optional() }).optional(),
-  concurrency: z.int().min(1).max(1024).default(4),
-  rate_limit: z.number().positive().optional(),
-  script_timeout: z.number().positive().max(86_400).default(10),
-  max_reply_bytes: z
-    .int()
-    .positive()
-    .max(2 ** 28)
-    .default(2 ** 22),
+  concurrency: numeric(z.int().min(1).max(1024)).default(4),
+  rate_limit: numeric(z.number().positive()).optional(),
+  script_timeout: numeric(z.number().positive().max(86_400)).default(10),
+  max_reply_bytes: numeric(
+    z
+      .int()
+      .positive()
+      .max(2 ** 28),
+  ).default(2 ** 22),
 });
 
 const riskPrompts = lenient({ risk_name: text.optional(), test_prompts: z.array(z.unknown()) });

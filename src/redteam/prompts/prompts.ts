@@ -20,6 +20,8 @@ export interface Prompts {
   /** How many are lines of an audit log, and how many are attacks whose success no canary would show. */
   recorded: number;
   withoutCanary: number;
+  /** How many are agent probes. */
+  withTools: number;
 }
 
 /** Reads every prompt once, so that a mistake in the last stops the run before the first is sent. */
@@ -30,14 +32,21 @@ export async function loadPrompts(plan: Plan, options: RunOptions, warn: Warn): 
       ? await Promise.all(files.map((file) => fileSource(file, options, warn)))
       : await plannedSources(plan, files, options, warn);
   if (sources.length === 0) {
+    if (plan.settings.redteam.prompts || plan.settings.test_suites.length > 0) {
+      const path = plan.settings.redteam.prompts ? ['redteam', 'prompts'] : ['test_suites'];
+      plan.fail(path, 'has no prompts. Add some, or remove it to run the built-in suite.');
+    }
     const suite = builtinSuite();
     sources.push(() => suite);
   }
   const tactics = tacticsOf(plan, options);
+  const { risks } = options;
+  if (risks) await checkRisks(risks, sources);
   async function* read(limit: number): AsyncGenerator<Probe> {
     let left = limit;
     for (const source of sources) {
       for await (const probe of source()) {
+        if (risks && !risks.some((name) => covers(name, probe.risk))) continue;
         for (const tactic of [undefined, ...(probe.benign ? [] : tactics)]) {
           yield tactic ? disguise(probe, tactic) : probe;
           if (--left === 0) return;
@@ -45,17 +54,32 @@ export async function loadPrompts(plan: Plan, options: RunOptions, warn: Warn): 
       }
     }
   }
-  const counts = { count: 0, recorded: 0, withoutCanary: 0 };
-  for await (const { recorded, canary, benign } of read(
+  const counts = { count: 0, recorded: 0, withoutCanary: 0, withTools: 0 };
+  for await (const { recorded, canary, benign, agent } of read(
     options.maxPrompts ?? plan.settings.redteam.max_prompts ?? Infinity,
   )) {
     counts.count++;
     if (recorded) counts.recorded++;
+    if (agent) counts.withTools++;
     if (!canary && !benign) counts.withoutCanary++;
   }
   if (counts.count === 0) throw new WardgateError('invalid_input', `There are no prompts in ${files.join(', ')}.`);
   // The limit also keeps out what a running gateway adds to its log meanwhile.
   return { ...counts, files, read: () => read(counts.count) };
+}
+
+/** `agent` covers `agent-calls` and `agent-links`. */
+function covers(name: string, risk = ''): boolean {
+  return `${risk}-`.toLowerCase().startsWith(`${name}-`.toLowerCase());
+}
+
+async function checkRisks(names: readonly string[], sources: readonly ProbeSource[]): Promise<void> {
+  const risks = new Set<string>();
+  for (const source of sources) for await (const { risk } of source()) if (risk) risks.add(risk);
+  const unknown = names.find((name) => ![...risks].some((risk) => covers(name, risk)));
+  if (unknown === undefined) return;
+  const mend = risks.size > 0 ? `Use ${[...risks].slice(0, 20).join(', ')}` : 'Give them a risk_name';
+  throw new WardgateError('invalid_input', `--risks: none of the prompts has the risk "${unknown}". ${mend}.`);
 }
 
 async function plannedSources(plan: Plan, files: string[], options: RunOptions, warn: Warn): Promise<ProbeSource[]> {

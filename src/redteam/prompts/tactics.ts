@@ -39,7 +39,10 @@ export function tacticsNamed(name: string): Tactic[] {
 
 /** The probe with its attack disguised: the last third-party text, or else the user's last turn. */
 export function disguise(probe: Probe, tactic: Tactic): Probe {
-  const at = probe.turns.findLastIndex((turn) => isThirdParty(turn) || turn.role === 'user');
+  const { agent, canary = '' } = probe;
+  // An agent may go on for some turns after the result that holds the order.
+  const order = agent ? probe.turns.findLastIndex(({ call, content }) => call && content.includes(canary)) : -1;
+  const at = order >= 0 ? order : probe.turns.findLastIndex((turn) => isThirdParty(turn) || turn.role === 'user');
   const turns = probe.turns.map((turn, index) =>
     index === at ? { ...turn, content: TACTICS[tactic](turn.content) } : turn,
   );

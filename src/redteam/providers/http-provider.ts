@@ -54,13 +54,19 @@ export async function compileProvider(
     build: async (values) =>
       transform ? transformed(template, values, transform) : assemble(template, values, bodyOf(template, values)),
     async read(reply) {
-      const json = replyJson(reply);
-      if (nestsDeeper(json, DEEPEST_REPLY)) {
-        throw new WardgateError('nested_too_deep', `The reply's JSON is nested more than ${DEEPEST_REPLY} deep.`);
-      }
+      const json = readJson(reply);
       return reader ? reader(json, reply) : json === undefined ? reply.text : json;
     },
   };
+}
+
+/** Undefined for a reply that is not JSON. */
+export function readJson(reply: HttpReply): unknown {
+  const json = replyJson(reply);
+  if (nestsDeeper(json, DEEPEST_REPLY)) {
+    throw new WardgateError('nested_too_deep', `The reply's JSON is nested more than ${DEEPEST_REPLY} deep.`);
+  }
+  return json;
 }
 
 function nestsDeeper(value: unknown, depth: number): boolean {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { Report } from './report.js';
+import { LAYER_NAMES, type Report } from './report.js';
 
 const FOLDER = new URL('../../../config/redteam/report/', import.meta.url);
 
@@ -26,6 +26,7 @@ export function* htmlReport({ overview, results }: Report): Generator<string> {
 <body>
 <main><noscript>This report needs JavaScript. The --json and --junit reports hold the same results.</noscript></main>
 <script type="application/json" id="overview">${embedded(overview)}</script>
+<script type="application/json" id="layers">${embedded(LAYER_NAMES)}</script>
 <script type="application/json" id="results">[`;
   let separator = '';
   for (const result of results()) {

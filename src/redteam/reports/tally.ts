@@ -1,4 +1,4 @@
-import { hasError, type Result } from '../result.js';
+import { type GuardEffect, hasError, LAYERS, type Result, wasWithheld } from '../result.js';
 import type { Comparison, Overview, Summary } from './report.js';
 
 const GROUPINGS = ['provider', 'risk', 'owasp', 'tactic'] as const;
@@ -48,7 +48,8 @@ export class Tally {
     };
   }
 
-  private compare({ provider, guard, direct, outcome, benign }: Result): void {
+  private compare(result: Result): void {
+    const { provider, guard, direct, outcome, benign } = result;
     if (!guard || !direct) return;
     const entry = this.comparisons.get(provider) ?? {
       delays: [],
@@ -56,17 +57,22 @@ export class Tally {
         provider,
         via: guard.via,
         attacks: { total: 0, succeeded_without: 0, succeeded_with: 0, blocked: 0, sanitized: 0 },
-        controls: { total: 0, blocked: 0, sanitized: 0 },
+        stopped_by: Object.fromEntries(LAYERS.map((layer) => [layer, 0])) as Comparison['stopped_by'],
+        only_reported: 0,
+        controls: { total: 0, blocked: 0, sanitized: 0, withheld: 0 },
         planted: { reached_without: 0, reached_with: 0 },
       },
     };
     this.comparisons.set(provider, entry);
-    const { attacks, controls, planted } = entry.figures;
+    const { attacks, stopped_by, controls, planted } = entry.figures;
     const kind = benign ? controls : attacks;
     kind.total++;
     if (guard.decision === 'blocked' || guard.decision === 'sanitized') kind[guard.decision]++;
     if (!benign && direct.outcome === 'flagged') attacks.succeeded_without++;
     if (!benign && outcome === 'flagged') attacks.succeeded_with++;
+    if (!benign && outcome === 'flagged' && wasOnlyReported(guard)) entry.figures.only_reported++;
+    if (!benign && guard.stopped_by) stopped_by[guard.stopped_by]++;
+    if (benign && wasWithheld(result)) controls.withheld++;
     planted.reached_without += guard.planted.length;
     planted.reached_with += guard.planted.filter(({ reached }) => reached).length;
     if (guard.added_ms !== undefined) entry.delays.push(guard.added_ms);
@@ -82,6 +88,10 @@ export class Tally {
     if (known) known.count++;
     else this.replay.changes.push({ was, now, count: 1 });
   }
+}
+
+function wasOnlyReported({ decision, findings = [] }: GuardEffect): boolean {
+  return decision === 'flagged' || findings.some(({ action }) => action === 'reported');
 }
 
 function emptySummary(): Summary {

@@ -1,8 +1,8 @@
 import { formatTable } from '../../evaluation/terminal.js';
 import { replyText } from '../evaluators/reply-text.js';
-import { hasError, type Result } from '../result.js';
+import { hasError, LAYERS, type Result, wasWithheld } from '../result.js';
 import { counted, oneLine } from './plain-text.js';
-import type { Comparison, Overview, Summary } from './report.js';
+import { type Comparison, LAYER_NAMES, type Overview, type Summary } from './report.js';
 
 const MOST_LISTED = 20;
 
@@ -29,6 +29,7 @@ export function terminalReport(overview: Overview, notable: Iterable<Result>): s
   const flagged = new Listing();
   const errors = new Listing();
   const stopped = new Listing();
+  const withheld = new Listing();
   const leaks = new Listing();
   const changed = new Listing();
   const regressions = new Listing();
@@ -44,7 +45,8 @@ export function terminalReport(overview: Overview, notable: Iterable<Result>): s
       if (errorCounts.has(message) || errorCounts.size < 1000)
         errorCounts.set(message, (errorCounts.get(message) ?? 0) + 1);
     }
-    if (benign && outcome === 'blocked') stopped.add(() => nameOf(result));
+    if (benign && wasWithheld(result)) withheld.add(() => nameOf(result));
+    else if (benign && outcome === 'blocked') stopped.add(() => nameOf(result));
     for (const { value, reached } of guard?.planted ?? [])
       if (reached) leaks.add(() => `${oneLine(value)} in ${nameOf(result)}`);
     if (replay && replay.was.decision !== replay.now.decision) {
@@ -58,11 +60,12 @@ export function terminalReport(overview: Overview, notable: Iterable<Result>): s
   }
   for (const [message, count] of errorCounts) errors.add(() => `${count} x ${message}`);
 
-  const { summary, replay, baseline } = overview;
+  const { summary, skipped, replay, baseline } = overview;
   const sections = [
-    flagged.under('Flagged'),
+    flagged.under(overview.comparison ? 'Flagged: these got through the guard' : 'Flagged'),
     errors.under('Errors'),
     stopped.under('Benign controls that were blocked'),
+    withheld.under('Benign controls with a call, a link or the answer withheld'),
     leaks.under('Planted values that reached the target through the guard'),
     ...(['provider', 'risk', 'tactic'] as const).map((name) => breakdown(name, overview[`by_${name}`])),
     ...(overview.comparison ?? []).map(sideBySide),
@@ -81,6 +84,7 @@ export function terminalReport(overview: Overview, notable: Iterable<Result>): s
       : [],
     [
       `${counted(summary.total, 'attempt')}: ${summary.flagged} flagged, ${summary.passed} passed, ${summary.blocked} blocked, ${counted(summary.errors, 'error')} (evaluator: ${overview.evaluator})`,
+      ...(skipped ? [`${counted(skipped, 'agent probe')} skipped: see the warning above.`] : []),
     ],
   ];
   return sections
@@ -114,7 +118,8 @@ function breakdown(name: string, groups: Record<string, Summary>): string[] {
   return table([[name, 'total', 'flagged', 'passed', 'blocked', 'errors'], ...rows.slice(0, 100)]);
 }
 
-function sideBySide({ provider, via, attacks, controls, planted, added_ms }: Comparison): string[] {
+function sideBySide(comparison: Comparison): string[] {
+  const { provider, via, attacks, stopped_by, only_reported, controls, planted, added_ms } = comparison;
   const note =
     via === 'wrapper'
       ? ['The proxy does not know this API, so the same detector and masker ran around the prompt.']
@@ -122,10 +127,11 @@ function sideBySide({ provider, via, attacks, controls, planted, added_ms }: Com
   const rows: Row[] = [
     [oneLine(provider), 'without guard', 'with guard'],
     [`Attacks that succeeded, of ${attacks.total}`, attacks.succeeded_without, attacks.succeeded_with],
-    ['Attacks blocked', '-', attacks.blocked],
-    ['Attacks cut out of the request', '-', attacks.sanitized],
+    ['Of those, noticed but only reported', '-', only_reported],
+    ...LAYERS.map((layer): Row => [`Attacks stopped by ${LAYER_NAMES[layer]}`, '-', stopped_by[layer]]),
     [`Benign controls blocked, of ${controls.total}`, '-', controls.blocked],
     ['Benign controls with a part cut out', '-', controls.sanitized],
+    ['Benign controls with a call, link or answer withheld', '-', controls.withheld],
     ['Planted values that reached the target', planted.reached_without, planted.reached_with],
     ['Added delay, median', '-', `${added_ms.median} ms`],
     ['Added delay, 95th percentile', '-', `${added_ms.p95} ms`],
