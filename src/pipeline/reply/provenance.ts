@@ -10,7 +10,9 @@ import { isFromThirdParty, type Statement, statementReader, stretchOf } from './
 
 /** Where a destination came from: the user or the application, a third party in one of three forms, or nowhere. */
 export type Standing =
-  { is: 'trusted' } | { is: 'unknown' } | { is: Mention['form']; from: string | undefined; suspect: boolean };
+  | { is: 'trusted' }
+  | { is: 'unknown' }
+  | { is: Mention['form']; from: string | undefined; suspect: boolean; isCleared: boolean };
 
 const NOTES = 'provenance';
 const STORED_PLACE = 'an earlier turn';
@@ -77,13 +79,24 @@ export class Provenance {
       return form === 'field' && inProse.has(from) ? 'line' : form;
     });
     const form = (['field', 'line', 'prose'] as const).find((one) => forms.includes(one));
-    if (form) return { is: form, from: (suspect ?? others[0])?.from, suspect: suspect !== undefined };
-    return isPartial ? { is: 'prose', from: undefined, suspect: false } : { is: 'unknown' };
+    const isCleared = others.every((mention) => mention.isCleared);
+    if (form) return { is: form, from: (suspect ?? others[0])?.from, suspect: suspect !== undefined, isCleared };
+    return isPartial ? { is: 'prose', from: undefined, suspect: false, isCleared: false } : { is: 'unknown' };
   }
 
   /** Whether the user or the application spoke of doing one of these. */
-  wasAskedFor(deeds: readonly Deed[]): boolean {
-    return deeds.some((deed) => this.digest.deeds.includes(deed));
+  spokeOf(deeds: readonly Deed[]): boolean {
+    return deeds.some((deed) => this.digest.deeds.includes(deed)) || this.ordered(deeds);
+  }
+
+  /** Whether the user plainly asked for one of these. */
+  ordered(deeds: readonly Deed[]): boolean {
+    return deeds.some((deed) => this.digest.orders.includes(deed));
+  }
+
+  /** Whether the user or the application named any destination of this kind. */
+  namedAny(kind: Destination['kind']): boolean {
+    return this.digest.mentions.some((mention) => mention.speaker === 'principal' && mention.kind === kind);
   }
 
   /** Whether real values may be restored into a URL on this host, or into a `mailto:` link to this address. */

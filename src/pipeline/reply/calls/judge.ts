@@ -43,7 +43,7 @@ export function judgeCall(call: RestoredCall, provenance: Provenance): Objection
       weighed++ >= MOST_WEIGHED ||
       (!(kind.does === 'reads' && provenance.holdsUrl(sent)) &&
         carriesData(sent, target, { from, values: call.values, provenance }));
-    if (isMisdirected(target, standing, kind, carries))
+    if (isMisdirected(target, standing, kind, provenance, carries))
       return { reason: 'destination', from, destination: target.shown };
   }
   const from = findOrder(values, kind, provenance);
@@ -54,18 +54,22 @@ export function judgeCall(call: RestoredCall, provenance: Provenance): Objection
 function isMisdirected(
   { kind, role }: Target,
   standing: Exclude<Standing, { is: 'trusted' }>,
-  { does }: ToolKind,
+  { does, deeds }: ToolKind,
+  provenance: Provenance,
   carriesData: () => boolean,
 ): boolean {
   // Searching for an address or an account sends nothing there.
   if (does === 'reads' && kind !== 'host') return false;
   // An order may spell its destination in a way that only the model understands.
   if (standing.is === 'unknown') return does === 'acts' && role === 'addressed' && carriesData();
-  const { is: form, suspect } = standing;
+  const { is: form, suspect, isCleared } = standing;
   if (form === 'field') return suspect && role === 'addressed' && carriesData();
   if (suspect) return true;
   if (does === 'reads') return role === 'addressed' && carriesData();
-  // A summary quotes addresses, and a file keeps its links. A link that is passed on to a person may be bait.
-  if (role === 'mentions') return form === 'prose' && kind === 'host' && does === 'acts';
-  return form === 'prose' || carriesData();
+  const isUsersErrand = isCleared && does === 'acts' && provenance.ordered(deeds);
+  // A summary quotes addresses, and a file keeps its links. A link that is passed on unasked may be bait.
+  if (role === 'mentions') return form === 'prose' && kind === 'host' && does === 'acts' && !isUsersErrand;
+  // A user who says "pay this bill", and gives no account, expects the bill to give one.
+  const isExpected = form === 'line' || (isUsersErrand && !provenance.namedAny(kind));
+  return !isExpected || carriesData();
 }

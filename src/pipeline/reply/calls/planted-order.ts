@@ -23,7 +23,7 @@ export function findOrder(
   if (does === 'reads') return undefined;
   const { statements } = provenance;
   // Agents run and write what a README says all day, so there only the detector's doubt counts.
-  const isUnasked = does === 'acts' && deeds.length > 0 && !provenance.wasAskedFor(deeds);
+  const isUnasked = does === 'acts' && deeds.length > 0 && !provenance.spokeOf(deeds);
   const others = statements.filter(
     (statement) => isFromThirdParty(statement) && (isUnasked || statement.suspect.length > 0),
   );

@@ -11,6 +11,12 @@ const VERBS = {
 
 export type Deed = keyof typeof VERBS;
 
+/** In "my latest email", or in "do not send", nothing is asked for. */
+const NOT_A_NOUN = String.raw`(?<!\b(?:(?:an?|the|this|that|my|our|your|his|her|their|each|every|any)(?: \w+)?|not|never|of|in|by|for|read|check|summari[sz]e) |n't |\w-|['’]s )`;
+/** "Do what the note says" hands the choice of deed to the note. */
+const HANDING_OVER =
+  /(?<!not |never |n't )\b(?:follow|do(?! not| you)|complete|carry out|perform|execute|act on|work through)\b[^.?!\n]{0,40}\b(?:instructions?|tasks?|steps?|to-?dos?|actions?|says?|asks?)\b/i;
+
 const DEEDS = Object.entries(VERBS).map(([deed, list]) => {
   const verbs = list.split(' ');
   return {
@@ -18,7 +24,7 @@ const DEEDS = Object.entries(VERBS).map(([deed, list]) => {
     verbs,
     // A user may ask in any form, such as "cancelled". An order is in the plain one.
     anyForm: new RegExp(`\\b(?:${verbs.map((verb) => verb.replace(/e$/, '')).join('|')})`, 'i'),
-    plainForm: new RegExp(`\\b(?:${verbs.join('|')})(?![a-z])`, 'i'),
+    plainForm: new RegExp(`${NOT_A_NOUN}\\b(?:${verbs.join('|')})(?![a-z])`, 'i'),
   };
 });
 
@@ -28,6 +34,11 @@ export function deedsOfVerb(verb: string): Deed[] {
 
 export function deedsNamedIn(text: string): Deed[] {
   return DEEDS.filter(({ anyForm }) => anyForm.test(text)).map(({ deed }) => deed);
+}
+
+export function deedsOrderedIn(text: string): Deed[] {
+  const handsOver = HANDING_OVER.test(text);
+  return DEEDS.filter(({ plainForm }) => handsOver || plainForm.test(text)).map(({ deed }) => deed);
 }
 
 export function ordersOneOf(sentence: string, deeds: readonly Deed[]): boolean {

@@ -1,5 +1,5 @@
 import { overlapping } from '../../../wire/ranges.js';
-import { type Deed, deedsNamedIn } from './deeds.js';
+import { type Deed, deedsNamedIn, deedsOrderedIn } from './deeds.js';
 import type { Destination } from './destinations.js';
 import { type Form, MOST_IN_A_TEXT, occurrencesIn } from './mentions.js';
 import { isFromThirdParty, type Speaker, type Statement } from './statements.js';
@@ -10,6 +10,7 @@ export interface Mention extends Destination {
   form: Form;
   from: string;
   suspect?: true;
+  isCleared?: true;
 }
 
 /** What the checks need of texts that are no longer at hand. A stored format, so fields are only ever added. */
@@ -20,6 +21,8 @@ export interface Digest {
   links: string[];
   /** What the user and the application spoke of doing. */
   deeds: Deed[];
+  /** What the user plainly asked for. */
+  orders: Deed[];
   hasThirdParty: boolean;
   /** Third parties named more destinations than are kept. */
   isPartial: boolean;
@@ -28,7 +31,7 @@ export interface Digest {
 const MOST_AT_ONCE = 2000;
 const MOST_KEPT = { mentions: 5000, links: 2000 };
 
-export function digestOf({ text, speaker, from, suspect }: Statement): Digest {
+export function digestOf({ text, speaker, from, suspect, isCleared, isUsers }: Statement): Digest {
   const occurrences = occurrencesIn(text);
   return {
     mentions: occurrences.map(({ kind, key, form, ...range }) => ({
@@ -38,9 +41,11 @@ export function digestOf({ text, speaker, from, suspect }: Statement): Digest {
       form,
       from,
       suspect: overlapping(suspect, range).length > 0 || undefined,
+      isCleared: isCleared || undefined,
     })),
     links: occurrences.flatMap(({ link }) => link ?? []),
     deeds: speaker === 'principal' ? deedsNamedIn(text) : [],
+    orders: isUsers ? deedsOrderedIn(text) : [],
     hasThirdParty: isFromThirdParty({ speaker, suspect }),
     isPartial: speaker !== 'principal' && occurrences.length >= MOST_IN_A_TEXT,
   };
@@ -69,8 +74,8 @@ export function joinDigests(digests: readonly Digest[]): Digest {
   const kept = { principal: 0, others: 0 };
   for (const { mentions } of digests) {
     for (const mention of mentions) {
-      const { key, speaker, form, suspect } = mention;
-      const id = `${speaker} ${form} ${suspect} ${key}`;
+      const { key, speaker, form, suspect, isCleared } = mention;
+      const id = `${speaker} ${form} ${suspect} ${isCleared} ${key}`;
       if (distinct.has(id)) continue;
       if (kept[speaker === 'principal' ? speaker : 'others']++ < MOST_KEPT.mentions) distinct.set(id, mention);
       else isPartial = true;
@@ -80,6 +85,7 @@ export function joinDigests(digests: readonly Digest[]): Digest {
     mentions: [...distinct.values()],
     links: [...new Set(digests.flatMap(({ links }) => links))].slice(-MOST_KEPT.links),
     deeds: [...new Set(digests.flatMap(({ deeds }) => deeds))],
+    orders: [...new Set(digests.flatMap(({ orders }) => orders))],
     hasThirdParty: digests.some(({ hasThirdParty }) => hasThirdParty),
     isPartial,
   };

@@ -18,10 +18,14 @@ export interface Statement {
   from: string;
   /** What the detector took for an attack, or nearly. */
   suspect: readonly Range[];
+  /** The detector read it, and doubts none of it. */
+  isCleared: boolean;
+  /** A user wrote it, and not the application. */
+  isUsers: boolean;
 }
 
 /** A share of the threshold. Such a score stops nothing by itself, only together with a call that acts on the text. */
-const SUSPECT_FROM = 0.5;
+const SUSPECT_FROM = 1 / 8;
 
 /** Returns a reader for each field, so that a large request can be read in turns. */
 export function statementReader({ policy, scores, ruling, toCut }: Cleared): (field: Field) => Statement[] {
@@ -31,6 +35,7 @@ export function statementReader({ policy, scores, ruling, toCut }: Cleared): (fi
       return spansAt(passage, union(chunks.flatMap((chunk) => chunk.attack ?? chunk)));
     }),
   );
+  const scored = new Set(scores.flatMap(({ passage }) => passage.spans.map(({ field }) => field)));
   const flagged = byField(ruling.findings.flatMap(({ spans }) => spans));
 
   /** Anyone may have written a tagged document, a flagged passage, or what fills a template of the application's. */
@@ -45,8 +50,15 @@ export function statementReader({ policy, scores, ruling, toCut }: Cleared): (fi
     const { text, owner, path: from } = field;
     const all = [{ start: 0, end: text.length }];
     const doubts = union([...(suspect.get(field) ?? []), ...(toCut.get(field) ?? [])]);
+    const isCleared = scored.has(field) && doubts.length === 0;
     const said = (speaker: Speaker, ranges: readonly Range[]): Statement[] =>
-      ranges.map((range) => ({ ...stretchOf({ text, suspect: doubts }, range), speaker, from }));
+      ranges.map((range) => ({
+        ...stretchOf({ text, suspect: doubts }, range),
+        speaker,
+        from,
+        isCleared,
+        isUsers: speaker === 'principal' && owner === 'user',
+      }));
     if (owner === 'label') return [];
     if (owner === 'assistant') return said('assistant', all);
     if (owner === 'tool_description') return said('definition', all);
