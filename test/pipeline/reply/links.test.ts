@@ -117,6 +117,12 @@ test('sees a URL that a restored value begins', () => {
   expect(parts.join('') + filter.text(')') + filter.flush()).toBe('![a](https://evil.example/x2)');
 });
 
+test('restores an IPv6 address that is the host', () => {
+  const { filter } = optionsWith();
+  const parts = [filter.text('http://['), filter.value('fd11::2', 'fd00::1'), filter.text(']:8080/'), filter.flush()];
+  expect(parts.join('')).toBe('http://[fd00::1]:8080/');
+});
+
 test('holds a stream only from a stand-in in a doubtful link to the end of that link', () => {
   const stream = restorer.stream(optionsWith());
   expect(stream.push('See https://evil.example/?')).toBe('See https://evil.example/?');

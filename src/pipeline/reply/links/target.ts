@@ -54,8 +54,9 @@ export function hostOf(link: Link): Host | 'none' | undefined {
   const hostStart = start + authority.lastIndexOf('@') + 1;
   const host = HOST.exec(text.slice(hostStart, start + authority.length))?.[0];
   if (host === undefined || !hasPlainUser(link, { start, end: hostStart - 1 })) return { name: undefined };
-  const range = { start: hostStart, end: hostStart + host.length };
-  const rest = text.slice(range.end, start + authority.length).replace(/^:\d*/, '');
+  const bracket = host.startsWith('[') ? 1 : 0;
+  const range = { start: hostStart + bracket, end: hostStart + host.length - bracket };
+  const rest = text.slice(hostStart + host.length, start + authority.length).replace(/^:\d*/, '');
   // A browser reads a host on through spaces, line breaks and signs. Outside markup, they lead on to prose.
   const goesOn = isMarkup
     ? MORE_HOST.test(rest) || (link.encloses ? /\S/ : /^[\t\n\r]+\S/).test(rest)
