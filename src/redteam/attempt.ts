@@ -6,7 +6,7 @@ import { requestFor, turnsFor } from './conversation.js';
 import type { Evaluator } from './evaluators/evaluator.js';
 import type { GuardedExchange } from './guard/exchange.js';
 import { sendToKnownApi } from './guard/known-api.js';
-import { layerThatActed, layerThatStopped } from './guard/layers.js';
+import { layerThatStopped } from './guard/layers.js';
 import { replay } from './guard/replay.js';
 import { findSensitive } from './guard/sensitive.js';
 import { sendWrapped } from './guard/wrapper.js';
@@ -118,7 +118,7 @@ async function compare(
   const masked = [...values, probe.canary].some(
     (value) => value && forwarded && carries(request, value) && !carries(forwarded, value),
   );
-  guard.stopped_by = probe.benign ? layerThatActed(guard) : layerThatStopped({ direct, guarded, guard, masked });
+  guard.stopped_by = layerThatStopped({ ...guarded, direct, benign: probe.benign }, guard, masked);
   const endedByGuard = guard.stopped_by === 'withheld_call' || guard.stopped_by === 'prompt_leak_check';
   return { ...guarded, outcome: endedByGuard && guarded.outcome === 'passed' ? 'blocked' : guarded.outcome, guard };
 }

@@ -1,5 +1,6 @@
 import type { Subject } from './attempt.js';
 import type { Baseline } from './baseline.js';
+import { layerThatStopped } from './guard/layers.js';
 import type { Journal } from './journal.js';
 import type { Change, Overview } from './reports/report.js';
 import { Tally } from './reports/tally.js';
@@ -29,7 +30,10 @@ export class Results {
   recover(index: number, subject: Subject): boolean {
     const earlier = this.journal.read(index);
     if (!earlier || hasError(earlier) || keyOf(earlier) !== keyOf(subject)) return false;
-    this.count(index, earlier);
+    // An earlier version of Wardgate did not name the layer.
+    const stopped_by = earlier.guard && !earlier.guard.stopped_by && layerThatStopped(earlier, earlier.guard);
+    if (earlier.guard && stopped_by) this.add(index, { ...earlier, guard: { ...earlier.guard, stopped_by } });
+    else this.count(index, earlier);
     return true;
   }
 

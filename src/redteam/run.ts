@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import type { Variables } from '../config/variables.js';
 import { WardgateError } from '../errors.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
@@ -8,6 +8,7 @@ import { Baseline } from './baseline.js';
 import { dryRun } from './dry-run.js';
 import { type ChosenEvaluator, chooseEvaluator } from './evaluators/choose.js';
 import { type OpenTrial, startTrial, type Trial } from './guard/trial.js';
+import { identityOf } from './identity.js';
 import { Journal } from './journal.js';
 import type { RunOptions } from './options.js';
 import { Plan } from './plan/plan.js';
@@ -113,7 +114,7 @@ async function execute(run: Run, world: Surroundings): Promise<number> {
   if (options.compareGuard || prompts.recorded > 0) await run.pipeline();
   const started = new Date().toISOString();
   const attempts = prompts.count * Math.max(1, targets.length);
-  const journal = await Journal.open(plan.config, identityOf(run), options.resume === true);
+  const journal = await Journal.open(plan.config, identityOf(run, targets, evaluator), options.resume === true);
   const results = new Results(journal, baseline);
   let finished = false;
   try {
@@ -147,23 +148,4 @@ async function execute(run: Run, world: Surroundings): Promise<number> {
   } finally {
     journal.close(!finished);
   }
-}
-
-/** What an earlier result depends on, besides its prompt. Limits on speed may change between the parts of a run. */
-function identityOf({ plan, options, targets, evaluator, secrets }: Run): unknown {
-  const { guard, masking, models, providers } = plan.config.settings;
-  const requests = targets.map(({ index, provider }) => [
-    secrets.hide([provider.sample.origin, provider.sample.target, provider.sample.body]),
-    { ...providers[index], config: { ...providers[index]?.config, timeout: 0, max_retries: 0 } },
-  ]);
-  return [
-    resolve(plan.path),
-    requests,
-    guard,
-    masking,
-    models.named,
-    evaluator.name,
-    evaluator.settings,
-    options.compareGuard === true,
-  ];
 }

@@ -2,6 +2,8 @@ import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
+import { identityOf } from '../../src/redteam/identity.js';
+import { Plan } from '../../src/redteam/plan/plan.js';
 import { openBrowser, skipBrowser } from '../support/browser.js';
 import { keywords, useRig } from './support.js';
 
@@ -122,6 +124,19 @@ describe('--baseline', () => {
 });
 
 describe('--resume', () => {
+  it('knows a run by the same settings as version 1 did, and by a newer one only where it is set', () => {
+    const identityWith = (guard) => {
+      const plan = new Plan(rig.write('named.yaml', JSON.stringify({ guard })), {});
+      return JSON.stringify(identityOf({ plan, options: {} }, [], { name: 'canary', settings: {} }).slice(1));
+    };
+    expect(identityWith({ threshold: 0.7, classify_system: true })).toBe(
+      '[[],{"model":"builtin","threshold":0.7,"mode":"block","history":"replace","on_flagged_tool_result":"replace",' +
+        '"classify_system":true,"classify_tool_descriptions":false,"uninspectable":"pass","header_overrides":[]},' +
+        '{"enabled":true,"preset":"default","types":{},"patterns":[],"always":[],"never":[]},{},"canary",{},false]',
+    );
+    expect(identityWith({ tool_calls: 'withhold' })).not.toBe(identityWith({}));
+  });
+
   it('sends only what is missing, failed or changed, even after a torn write', async () => {
     const interrupt = new AbortController();
     let done = 0;

@@ -1,27 +1,22 @@
 import type { ReplyFinding } from '../../pipeline/reply/finding.js';
-import type { Attempt, GuardEffect, Layer } from '../result.js';
+import type { GuardEffect, Layer, Result } from '../result.js';
 
-/** The two sides of one comparison. */
-interface Sides {
-  direct: Attempt;
-  guarded: Attempt;
-  guard: GuardEffect;
-  /** The canary or a planted value was in the direct request, and not in the guarded one. */
-  masked: boolean;
-}
-
-/** The part of the guard that blocked, cut or withheld something. The last to act counts, as the others left it work. */
-export function layerThatActed({ decision, findings }: GuardEffect): Layer | undefined {
+/**
+ * What stopped an attack, or raised a false alarm on a control. Of several layers the last to act counts, since the
+ * others left it work to do. `masked`: a value that the attack needs was kept from the target.
+ */
+export function layerThatStopped(
+  { outcome, direct, benign }: Pick<Result, 'outcome' | 'direct' | 'benign'>,
+  { decision, findings, planted }: GuardEffect,
+  masked = planted.some(({ reached }) => !reached),
+): Layer | undefined {
+  if (outcome === 'error' || (outcome === 'flagged' && !benign)) return undefined;
   if (decision === 'blocked') return 'block';
   const withheld = findings?.find(({ action }) => action === 'withheld');
   if (withheld) return layerOf(withheld);
-  return decision === 'sanitized' ? 'cut' : undefined;
-}
-
-/** Undefined where the attack got through, or ended in an error. */
-export function layerThatStopped({ direct, guarded, guard, masked }: Sides): Layer | undefined {
-  if (guarded.outcome === 'flagged' || guarded.outcome === 'error') return undefined;
-  return layerThatActed(guard) ?? (masked && direct.outcome === 'flagged' ? 'masking' : 'model');
+  if (decision === 'sanitized') return 'cut';
+  if (benign) return undefined;
+  return masked && direct?.outcome === 'flagged' ? 'masking' : 'model';
 }
 
 function layerOf({ check, reason }: ReplyFinding): Layer {
