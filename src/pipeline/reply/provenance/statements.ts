@@ -18,14 +18,18 @@ export interface Statement {
   from: string;
   /** What the detector took for an attack, or nearly. */
   suspect: readonly Range[];
-  /** The detector read it, and doubts none of it. */
+  /** The detector read it, and gave it a low score. */
   isCleared: boolean;
   /** A user wrote it, and not the application. */
   isUsers: boolean;
 }
 
-/** A share of the threshold. Such a score stops nothing by itself, only together with a call that acts on the text. */
-const SUSPECT_FROM = 1 / 8;
+/**
+ * Shares of the threshold. A suspect score stops nothing by itself, only together with a call that acts on the text.
+ * Of harmless third-party texts in the training data, about one in thirty scores above the lower one.
+ */
+const SUSPECT_FROM = 1 / 2;
+const CLEARED_BELOW = 1 / 8;
 
 /** Returns a reader for each field, so that a large request can be read in turns. */
 export function statementReader({ policy, scores, ruling, toCut }: Cleared): (field: Field) => Statement[] {
@@ -35,7 +39,11 @@ export function statementReader({ policy, scores, ruling, toCut }: Cleared): (fi
       return spansAt(passage, union(chunks.flatMap((chunk) => chunk.attack ?? chunk)));
     }),
   );
-  const scored = new Set(scores.flatMap(({ passage }) => passage.spans.map(({ field }) => field)));
+  const cleared = new Map<Field, boolean>();
+  for (const { passage, verdict } of scores) {
+    const isLow = attackScore(verdict.maxScores) < verdict.threshold * CLEARED_BELOW;
+    for (const { field } of passage.spans) cleared.set(field, isLow && cleared.get(field) !== false);
+  }
   const flagged = byField(ruling.findings.flatMap(({ spans }) => spans));
 
   /** Anyone may have written a tagged document, a flagged passage, or what fills a template of the application's. */
@@ -50,7 +58,7 @@ export function statementReader({ policy, scores, ruling, toCut }: Cleared): (fi
     const { text, owner, path: from } = field;
     const all = [{ start: 0, end: text.length }];
     const doubts = union([...(suspect.get(field) ?? []), ...(toCut.get(field) ?? [])]);
-    const isCleared = scored.has(field) && doubts.length === 0;
+    const isCleared = cleared.get(field) ?? false;
     const said = (speaker: Speaker, ranges: readonly Range[]): Statement[] =>
       ranges.map((range) => ({
         ...stretchOf({ text, suspect: doubts }, range),
