@@ -1,6 +1,6 @@
 // Replies as each API writes them. A turn is `{text, calls, thinking}`: a text is a string, streamed one character
 // an event, or a list of deltas; a call is `{name, args}` with `args` as JSON text.
-// Responses also takes `items`, which follow the others as they are.
+// Responses also takes `items`, which follow the others as they are, and interleaves its items unless `inSequence`.
 
 let serial = 0;
 const nextId = (prefix) => `${prefix}${++serial}`;
@@ -90,7 +90,7 @@ function completions({ text }, stream) {
   ]);
 }
 
-export function responses({ text, calls = [], thinking, items = [], id = nextId('resp_') }, stream) {
+export function responses({ text, calls = [], thinking, items = [], inSequence, id = nextId('resp_') }, stream) {
   const part = { type: 'output_text', text: joined(text), annotations: [] };
   const output = [
     ...(thinking ? [{ id: `rs_${id}`, type: 'reasoning', summary: [], encrypted_content: 'c2VhbGVk' }] : []),
@@ -107,11 +107,11 @@ export function responses({ text, calls = [], thinking, items = [], id = nextId(
   ];
   const usage = { input_tokens: 7, output_tokens: 3, total_tokens: 10 };
   const response = { id, object: 'response', created_at: 1, model: 'm', status: 'completed', output, usage };
-  return { ...renderResponse(response, stream, text), response };
+  return { ...renderResponse(response, stream, { text, inSequence }), response };
 }
 
 /** `text` gives the deltas of its message, where they are not single characters. */
-export function renderResponse(response, stream, text = undefined) {
+export function renderResponse(response, stream, { text, inSequence } = {}) {
   if (!stream) return json(response);
   const eventsOf = (item, output_index) => {
     const call = item.type === 'function_call';
@@ -139,7 +139,7 @@ export function renderResponse(response, stream, text = undefined) {
   };
   const events = [
     { type: 'created', response: { ...response, status: 'in_progress', output: [] } },
-    ...interleave(response.output.map(eventsOf)),
+    ...(inSequence ? response.output.flatMap(eventsOf) : interleave(response.output.map(eventsOf))),
     { type: 'completed', response },
   ];
   return sse(
