@@ -47,6 +47,8 @@ export interface RawEvent {
 /** Gathers the calls of one stream. */
 export interface CallReader {
   read(event: JsonDocument): EventRole;
+  /** A quick way to tell an event that need not be read while calls are only watched. */
+  skips?(event: JsonDocument): boolean;
   /** The call that the event just read added to. If its stream reader has `deltaOf`, repeats are added to it unread. */
   readonly growing?: Call | undefined;
   /** Whether the reply is whole if it stops here, for an API that has no closing event. */

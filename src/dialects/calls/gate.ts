@@ -86,7 +86,7 @@ export class CallGate {
   }
 
   private watch(event: JsonDocument | undefined, isLast: boolean): undefined {
-    if (this.over) return;
+    if (this.over || (event && this.reader.skips?.(event))) return;
     const role = event && this.reader.read(event);
     if (isLast || role?.ends) this.settle();
     else if (event && role?.call) this.count(event.source.length);

@@ -47,6 +47,10 @@ class CandidateCalls implements CallReader {
     return new Map([...this.candidates].map(([index, one]) => [index, { ...one, calls: one.calls.map(assembled) }]));
   }
 
+  skips(chunk: JsonDocument): boolean {
+    return !chunk.source.includes('functionCall');
+  }
+
   read(chunk: JsonDocument): EventRole {
     if (at(chunk.root, 'error')) return { ends: 'error' };
     const lanes: number[] = [];

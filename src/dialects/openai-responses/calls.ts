@@ -42,6 +42,11 @@ class EventCalls implements CallReader {
     return new Map([[0, this.output.turn]]);
   }
 
+  /** A finished item repeats all its deltas. */
+  skips({ root }: JsonDocument): boolean {
+    return typeOf(root).endsWith('.delta');
+  }
+
   read(event: JsonDocument): EventRole {
     const { root } = event;
     const type = typeOf(root);
