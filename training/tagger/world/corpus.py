@@ -1,4 +1,4 @@
-"""Writes WORK/corpus.jsonl: labelled text, copies with other names, filled templates, and prompts labelled by rule."""
+"""Writes WORK/corpus.jsonl: labelled text, copies with other names, filled templates, and ordinary prompts."""
 
 import argparse
 import json
@@ -7,24 +7,23 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
+from string import ascii_uppercase
 
 import jieba
 import name_lists as lists
 import wordfreq
+from look_alikes import nouns_like_names, things, unlisted_surnames
 from name_lists import key_of
 from opencc import OpenCC
+from sources import ENCYCLOPAEDIC, Row, labelled, prompts, read_facts, read_rows, taught
 
-Row = dict[str, Any]
 LABELLED = {"ar-newsfane": "ar", "hi-hiner": "hi", "ja-stockmark-wikipedia": "ja", "ko-klue": "ko", "pt-bosque": "pt"}
 LABELLED |= {"ru-factrueval": "ru", "zh-gsdsimp": "zh", "en-wikigold": "en"}
 LETTERS = {"ru": "[А-яё]+", "ar": "[ء-ي ]+", "hi": "[ऀ-ॿ]+", "zh": "[一-鿿]+", "ja": "[々ぁ-鿿]+", "ko": "[가-힯]+"}
 LATIN = "[A-ZÀ-Ý][a-zß-ɏ]+"
-PROMPTS = ["xquad", "mintaka", "lobechat_agents", "opensource_guide", "xcopa", "awesome_prompts_zh"]
-# Everyday prompts name few people. These two are about people, so only the rule for Latin letters can label them.
-ENCYCLOPAEDIC = {"xquad", "mintaka"}
-HELD_OUT_SHARE = 0.1
 FILLS_OF_TEMPLATE = 70
+COUNTRIES = {"de": "DE|AT|CH", "fr": "FR|BE|CA", "es": "ES|MX|AR|CO", "pt": "PT|BR", "en": "GB|US"}
+PARTICLES = ["de", "De", "von", "Van", "van der", "Van den", "de la", "De la", "Le", "Di", "del", "Ben", "Al"]
 ARTICLE = re.compile(r"\b(?:d(?:er|ie|as|en|em|es)|k?ein\w{0,2}|im|am|zu[mr]|vom|beim) $", re.I)
 # Words in lower case, to be capitalised as if they opened a sentence.
 PLAIN_TAIL = re.compile(r" ([a-zß-ÿа-я]{2,}(?: [a-zß-ÿа-я]+){2,8})\b")
@@ -53,8 +52,7 @@ def real_spans(data: Path, kind: str) -> list[str]:
     """From the rows of the sets in Latin letters that are not held out."""
     values = set()
     for source in ("en-wikigold", "pt-bosque"):
-        rows = [json.loads(line) for line in (data / "pii" / "train" / f"{source}.jsonl").open(encoding="utf-8")]
-        for row in rows[: int(len(rows) * (1 - HELD_OUT_SHARE))]:
+        for row in labelled(data, source)[0]:
             values |= {row["text"][span["start"] : span["end"]] for span in row["spans"] if span["type"] == kind}
     return sorted(value for value in values if re.fullmatch(f"{LATIN}(?: {LATIN})*", value))
 
@@ -69,10 +67,20 @@ def ordinary_words(language: str, facts: dict[str, int]) -> list[str]:
     return [word for word in wordfreq.top_n_list(language, 20_000) if len(word) > 1 and is_ordinary(word)]
 
 
+def varied(given: str, surname: str, language: str) -> tuple[str, str]:
+    """Now and then with a particle, an initial or capitals, which the lists never have."""
+    draw = random.random()
+    if draw < 0.08:
+        return given, f"{random.choice(PARTICLES)} {surname}"
+    if draw < 0.11:
+        return f"{given} {random.choice(ascii_uppercase)}.", surname
+    return given, surname.upper() if draw < 0.15 and language == "fr" else surname
+
+
 class Names:
     """Makes up the names of one language."""
 
-    def __init__(self, language: str, data: Path, ipadic: Path, facts: dict[str, int]) -> None:
+    def __init__(self, language: str, data: Path, ipadic: Path, facts: dict[str, int], usage: dict[str, int]) -> None:
         self.language = language
         locales = language if language in LETTERS else f"{language}|en_US|it|pl|tr"
         given = lists.faker_words("person", r"first_names\w*", locales) + lists.country_names(data, "given-names")
@@ -88,10 +96,15 @@ class Names:
         self.given, self.surnames = ([word for word in words if letters.fullmatch(word)] for words in (given, surnames))
         self.places = lists.faker_words("address", lists.PLACES, "es" if language == "en" else language) or [""]
         self.words = ordinary_words(language, facts)
+        self.others = {"P": self.places}
         if language not in LETTERS:
             # Real text has many names that no list does, of people and of other things.
             self.surnames += [name.split()[-1] for name in real_spans(data, "PERSON")]
+            self.surnames += random.sample(unlisted_surnames(usage, facts), 3000)
             self.places += [name for name in real_spans(data, "OTHER") if " " not in name]
+            self.places += lists.towns(COUNTRIES[language])
+            self.others |= {"O": real_spans(data, "OTHER"), "T": things(usage, facts)}
+            self.others["H"] = nouns_like_names(usage, facts)
 
     def make(self, kind: str) -> str:
         """`kind` is G for a given name, S for a surname, F for both, and N for any of them."""
@@ -99,6 +112,8 @@ class Names:
         is_short = self.language in ("zh", "ko")
         if is_short and random.random() < 0.6:
             given = given[0] + random.choice(self.given)[-1]
+        if self.language not in LETTERS:
+            given, surname = varied(given, surname, self.language)
         if kind == "N":
             kind = random.choice("FFFFFFFFFG" if is_short else "FFGS")
         if kind == "G" and len(given) > 1:
@@ -145,10 +160,8 @@ def transliterations(language: str, seen: list[str]) -> list[str]:
     ]
 
 
-def labelled_rows(path: Path, language: str, names: Names) -> Iterator[Row]:
-    rows = [json.loads(line) for line in path.open(encoding="utf-8")]
-    trained = int(len(rows) * (1 - HELD_OUT_SHARE))
-    seen = [row["text"][s["start"] : s["end"]] for row in rows[:trained] for s in row["spans"] if s["type"] == "PERSON"]
+def labelled_rows(rows: list[Row], held_out: list[Row], language: str, names: Names) -> Iterator[Row]:
+    seen = [row["text"][s["start"] : s["end"]] for row in rows for s in row["spans"] if s["type"] == "PERSON"]
     foreign = transliterations(language, seen)
 
     def other_name() -> str:
@@ -156,12 +169,12 @@ def labelled_rows(path: Path, language: str, names: Names) -> Iterator[Row]:
             return names.make("N")
         return ("·" if language == "zh" else "・").join(random.sample(foreign, random.choice([1, 1, 2])))
 
-    for index, row in enumerate(rows):
+    for index, row in enumerate(rows + held_out):
         spans = [[span["start"], span["end"]] for span in row["spans"] if span["type"] == "PERSON"]
         if language == "ko":  # KLUE takes a title into the span of a lone surname.
             spans = [[start, start + 1 if row["text"][start + 1 : start + 2] == " " else end] for start, end in spans]
         parts = [(as_typed(part, language), is_name) for part, is_name in parts_of(row["text"], spans)]
-        is_held_out = index >= trained
+        is_held_out = index >= len(rows)
         others = [row["text"][span["start"] : span["end"]] for span in row["spans"] if span["type"] == "OTHER"]
         yield joined(parts) | ({"heldOut": True, "others": others} if is_held_out else {})
         if spans and not is_held_out:
@@ -169,17 +182,22 @@ def labelled_rows(path: Path, language: str, names: Names) -> Iterator[Row]:
 
 
 def filled(template: str, names: Names) -> Row:
+    """Besides the kinds of name, <P> is a place, <O> an organisation, <T> a thing, <H> a noun that is also a name,
+    <W> a word and <C> a capitalised one. <X> is a surname that does not look like one, for use after a title."""
     template = re.sub(r"\{(.*?)\}", lambda choice: random.choice(choice[1].split("|")), template)
     parts = []
     for part in re.split("(<.*?>)", template):
         kind, _, case = part[1:-1].partition(":")
         if not part.startswith("<"):
             parts.append((part, False))
-        elif kind == "P":
-            parts.append((random.choice(names.places), False))
-        elif kind == "W":
+        elif kind in names.others:
+            parts.append((random.choice(names.others[kind]), False))
+        elif kind == "X":
+            parts.append((random.choice(random.choice([names.others["T"], names.words])).capitalize(), True))
+        elif kind in ("W", "C"):
             word = random.choice(names.words)
-            parts.append((word.capitalize() if names.language == "de" or parts == [("", False)] else word, False))
+            has_capital = kind == "C" or names.language == "de" or parts == [("", False)]
+            parts.append((word.capitalize() if has_capital else word, False))
         else:
             parts.append((" ".join(decline(word, case) if case else word for word in names.make(kind).split()), True))
     return joined(parts)
@@ -211,26 +229,29 @@ def labelled_by_rule(text: str, facts: dict[str, int]) -> Row:
     return {"text": text, "names": names, "unsure": unsure}
 
 
-def prompts(data: Path) -> Iterator[tuple[str, str, str]]:
-    for source in PROMPTS:
-        for line in (data / "prompts" / "train" / f"{source}.jsonl").open(encoding="utf-8"):
-            row = json.loads(line)
-            yield source, row.get("lang", ""), row["text"][:1200]
-    for folder in ("request", "user-benign", "content-benign"):
-        for path in sorted((Path(__file__).parents[2] / "corpus" / folder).glob("*.txt")):
-            for line in path.read_text(encoding="utf-8").splitlines():
-                yield "corpus", path.suffixes[0][1:], line.replace("\\n", "\n")[:1200]
+def taught_rows(row: Row, names: Names) -> Iterator[Row]:
+    yield row
+    for _ in range(3 if row["names"] and not row["unsure"] else 0):
+        parts = parts_of(row["text"], row["names"])
+        yield row | joined([(names.make("N") if is_name else part, is_name) for part, is_name in parts])
 
 
-def all_rows(data: Path, ipadic: Path, facts: dict[str, int]) -> Iterator[Row]:
-    names = {language: Names(language, data, ipadic, facts) for language in [*LABELLED.values(), "de", "fr", "es"]}
+def all_rows(data: Path, ipadic: Path, work: Path) -> Iterator[Row]:
+    facts, usage = read_facts(work), read_facts(work, "usage")
+    languages = [*LABELLED.values(), "de", "fr", "es"]
+    names = {language: Names(language, data, ipadic, facts, usage) for language in languages}
     for source, language in LABELLED.items():
-        for row in labelled_rows(data / "pii" / "train" / f"{source}.jsonl", language, names[language]):
+        for row in labelled_rows(*labelled(data, source), language, names[language]):
             yield row | {"language": language}
     for path in sorted((Path(__file__).parent / "text").glob("??.txt")):
         for template in path.read_text(encoding="utf-8").splitlines() * FILLS_OF_TEMPLATE:
             yield filled(template, names[path.stem]) | {"language": path.stem}
+    for row in taught(work)[0]:
+        yield from taught_rows(row, names[row["language"]])
+    seen_by_teacher = {row["text"] for row in read_rows(work / "taught.jsonl")}
     for source, language, text in dict.fromkeys(prompts(data)):
+        if text in seen_by_teacher:
+            continue
         if language in ("de", "fr", "es", "pt", "ru") and (tail := PLAIN_TAIL.search(text, len(text) // 2)):
             yield {"text": tail[1][0].upper() + tail[1][1:], "names": [], "language": language}
         if language in LETTERS and source not in ENCYCLOPAEDIC:
@@ -251,11 +272,9 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     args = parser.parse_args()
     random.seed(1)
-    lines = (line.split("\t") for line in (args.work / "words.tsv").read_text(encoding="utf-8").splitlines())
-    facts = {key: int(value) for key, value in lines}
     traditional = OpenCC("s2t")
     with (args.work / "corpus.jsonl").open("w", encoding="utf-8") as file:
-        for row in all_rows(args.data, args.ipadic, facts):
+        for row in all_rows(args.data, args.ipadic, args.work):
             # Python and JavaScript count characters alike only within the basic plane.
             if max(row["text"], default="") > "\uffff":
                 continue

@@ -1,6 +1,6 @@
 /**
  * Trains the tagger for languages other than English, and prints its recall and precision on the held-out rows.
- * Usage: tsx training/tagger/world/train.ts WORK OUT, where WORK holds words.tsv and corpus.jsonl.
+ * Usage: tsx training/tagger/world/train.ts WORK OUT, where WORK holds words.tsv, usage.tsv and corpus.jsonl.
  */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -15,10 +15,11 @@ import {
   STATES,
   WEIGHTS_IN_ROW,
 } from '../../../src/mask/tagger/world/chain.js';
-import { type FactSource, FEATURE_ROWS, featuresOf } from '../../../src/mask/tagger/world/features.js';
+import { FEATURE_ROWS, featuresOf, type Tables } from '../../../src/mask/tagger/world/features.js';
 import { namesIn, WEIGHT_SCALE } from '../../../src/mask/tagger/world/names.js';
 import { sentencesOf } from '../../../src/mask/tagger/world/sentences.js';
 import { type Unit, unitsOf, type Writing } from '../../../src/mask/tagger/world/units.js';
+import { USAGE_SLOTS } from '../../../src/mask/tagger/world/usage.js';
 import { GIVEN, hashOf, mix, SURNAME, WordTable } from '../../../src/mask/tagger/world/words.js';
 
 type Range = [number, number];
@@ -83,19 +84,26 @@ function examplesOf(row: Row): Example[] {
   });
 }
 
-const words = new WordTable();
-for (const [key = '', facts] of linesOf('words.tsv').map((line) => line.split('\t')))
-  words.add(hashOf(key), Number(facts));
+function filled(table: WordTable, name: string): WordTable {
+  for (const [key = '', facts] of linesOf(name).map((line) => line.split('\t'))) table.add(hashOf(key), Number(facts));
+  return table;
+}
+
+const words = filled(new WordTable(), 'words.tsv');
+const usage = filled(new WordTable(new Int32Array(USAGE_SLOTS)), 'usage.tsv');
 
 /** The made-up names all come from the lists, but real ones often do not. */
-function withGaps(seed: number): FactSource {
+function withGaps(seed: number): Tables {
+  const draw = (hash: number) => mix(hash, seed) & 15;
+  const isListed = (hash: number) => (words.facts(hash) & (GIVEN | SURNAME)) !== 0;
   return {
-    facts(hash) {
-      const facts = words.facts(hash);
-      const draw = mix(hash, seed) & 15;
-      if ((facts & (GIVEN | SURNAME)) === 0 || draw > 3) return facts;
-      return draw === 0 ? 0 : facts & ~(GIVEN | SURNAME);
+    words: {
+      facts(hash) {
+        if (!isListed(hash) || draw(hash) > 3) return words.facts(hash);
+        return draw(hash) === 0 ? 0 : words.facts(hash) & ~(GIVEN | SURNAME);
+      },
     },
+    usage: { facts: (hash) => (draw(hash) < 2 && isListed(hash) ? 0 : usage.facts(hash)) },
   };
 }
 
@@ -139,6 +147,7 @@ for (let epoch = 0; epoch < EPOCHS; epoch++) {
 const rounded = Int8Array.from(weights, (weight) => Math.max(-127, Math.min(127, Math.round(weight / WEIGHT_SCALE))));
 writeFileSync(join(out, 'world-weights.bin'), rounded);
 writeFileSync(join(out, 'world-words.bin'), words.slots);
+writeFileSync(join(out, 'world-usage.bin'), usage.slots);
 
 const heldOut = rows.filter((row) => row.heldOut);
 for (const language of new Set(heldOut.map((row) => row.language))) {
@@ -147,7 +156,7 @@ for (const language of new Set(heldOut.map((row) => row.language))) {
     .map((row) => ({
       row,
       found: [...sentencesOf(row.text)].flatMap(({ sentence, offset }) =>
-        namesIn(sentence, writingOf(row), { words, weights: rounded }).map(({ start, end, confidence }) => ({
+        namesIn(sentence, writingOf(row), { words, usage, weights: rounded }).map(({ start, end, confidence }) => ({
           range: [offset + start, offset + end] as Range,
           confidence,
         })),

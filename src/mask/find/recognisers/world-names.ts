@@ -1,31 +1,44 @@
 import { OWN_SCRIPT_NAME } from '../../span-types.js';
-import { givenRank, PLACE, PRODUCT, surnameRank } from '../../tagger/lexicon.js';
+import { givenRank, PLACE, PRODUCT, STREET, surnameRank } from '../../tagger/lexicon.js';
 import { factsOf } from '../../tagger/model.js';
 import type { Tagged } from '../../tagger/tag.js';
 import { type Token, TokenShape } from '../../tagger/tokens.js';
 import { ARABIC_PREFIX } from '../../tagger/world/features.js';
 import { figureKey, loadWorldModel, worldFactsOf } from '../../tagger/world/model.js';
 import { type Name, namesIn } from '../../tagger/world/names.js';
-import { LETTERS, mayBeForeign, sentencesOf, writingsOf } from '../../tagger/world/sentences.js';
+import { isGermanNoun, isListedName, isNameInLowerCase, isPlainWord } from '../../tagger/world/plain-words.js';
+import { LETTERS, mayBeForeign, sentencesOf, votesIn, writingsOf } from '../../tagger/world/sentences.js';
 import { isLatinWriting, type Writing } from '../../tagger/world/units.js';
-import { frequency, GIVEN, nameLikeness, SURNAME } from '../../tagger/world/words.js';
+import { frequency } from '../../tagger/world/words.js';
 import { isInSourceCode } from '../code-context.js';
 import { isPublicName } from '../public-names.js';
 import type { ReportSpan } from '../span.js';
 
-/** A miss costs more than a false alarm, so the tagger's odds are raised by this factor. */
-const CAUTION = 1.5;
-const LIKE_A_NAME = 5;
+/**
+ * A miss costs more than a false alarm, so the tagger's odds are raised by these factors. Each is chosen on the
+ * development text. Arabic has no capitals and many names that are everyday words, so its odds are lowered.
+ */
+const CAUTION: Record<Writing, number> = {
+  roman: 2,
+  german: 1.5,
+  cyrillic: 1.5,
+  arabic: 0.75,
+  devanagari: 2,
+  chinese: 1.5,
+  japanese: 1.5,
+  korean: 3,
+};
+/** How far this tagger overrules the English one at a character. */
+const Verdict = { none: 0, noName: 1, noNameIfPlainWord: 2 } as const;
 const RUSSIAN_ENDING = /(?:ого|ому|[ыиое]м|[аеуыяюй])$/;
 
-const cautious = (chance: number) => (CAUTION * chance) / (CAUTION * chance + 1 - chance);
-const isListed = (word: string) => (worldFactsOf(word) & (GIVEN | SURNAME)) !== 0;
+const cautious = (chance: number, factor: number) => (factor * chance) / (factor * chance + 1 - chance);
 
 /** Arabic joins "and", "to" and "with" to the next word, and the sentence needs them. */
 function prefixLength(name: string): number {
   const [word = ''] = name.split(' ', 1);
   const prefix = ARABIC_PREFIX.exec(word)?.[0] ?? '';
-  return prefix && !isListed(word) && isListed(word.slice(prefix.length)) ? prefix.length : 0;
+  return prefix && !isListedName(word) && isListedName(word.slice(prefix.length)) ? prefix.length : 0;
 }
 
 /** The places of the names in a run, which a joined "and" may part. */
@@ -50,30 +63,39 @@ function isFigure(name: string, writing: Writing): boolean {
 export class WorldReading {
   readonly #text: string;
   readonly #names: (Name & { writing: Writing })[] = [];
-  /** 1 for each character of a German or Romance sentence that is plainly in no name. */
-  #ordinary: Uint8Array | undefined;
+  /** A verdict for each character, once the text has had a German or Romance sentence. */
+  #verdicts: Uint8Array | undefined;
 
   constructor(text: string) {
     this.#text = text;
     if (!mayBeForeign(text)) return;
+    let previous = { sentence: '', offset: 0, isLatin: false };
     for (const { sentence, offset } of sentencesOf(text)) {
-      if (!mayBeForeign(sentence)) continue;
-      for (const writing of writingsOf(sentence, loadWorldModel().words)) this.#read(sentence, offset, writing);
+      if (sentence.trim() === '') continue;
+      const writings = mayBeForeign(sentence) ? writingsOf(sentence, loadWorldModel().words) : [];
+      for (const writing of writings) this.#read(sentence, offset, writing);
+      const current = { sentence, offset, isLatin: writings.some(isLatinWriting) };
+      if (current.isLatin !== previous.isLatin) this.#readNeighbour(current.isLatin ? previous : current);
+      previous = current;
     }
   }
 
   /** What is left of a name from the English tagger without the ordinary words of another language at its ends. */
   trimmed(run: Tagged): Tagged | undefined {
-    const ordinary = this.#ordinary;
-    if (!ordinary || run.type !== 'PERSON') return run;
+    const verdicts = this.#verdicts;
+    if (!verdicts) return run;
+    if (run.type !== 'PERSON')
+      return verdicts[run.start] === Verdict.noName && this.#countsThings(run) ? undefined : run;
     const mayBeName = ({ start, end, shape }: Token) => {
-      if (ordinary[start] === 0) return true;
+      if (verdicts[start] === Verdict.none) return true;
+      if (verdicts[start] === Verdict.noNameIfPlainWord) return !isPlainWord(this.#text.slice(start, end));
       // This tagger leans on capitals, so it is no judge of a name typed without them.
-      const facts = worldFactsOf(this.#text.slice(start, end));
-      return shape === TokenShape.lower && facts & (GIVEN | SURNAME) && nameLikeness(facts) >= LIKE_A_NAME;
+      return shape === TokenShape.lower && isNameInLowerCase(this.#text.slice(start, end));
     };
-    const isEveryday = (token: Token) =>
-      !mayBeName(token) && frequency(worldFactsOf(this.#text.slice(token.start, token.end))) >= 2;
+    const isEveryday = (token: Token) => {
+      const word = this.#text.slice(token.start, token.end);
+      return !mayBeName(token) && (frequency(worldFactsOf(word)) >= 2 || isPlainWord(word));
+    };
     if (!run.tokens.some(mayBeName)) return undefined;
     const isKept = (token: Token) => token.shape === TokenShape.initial || !isEveryday(token);
     const tokens = run.tokens.slice(run.tokens.findIndex(isKept), run.tokens.findLastIndex(isKept) + 1);
@@ -96,14 +118,33 @@ export class WorldReading {
     }
   }
 
+  /** "120 Brötchen" has the shape of an English address, but a German one has its number last. */
+  #countsThings({ tokens }: Tagged): boolean {
+    const [first = '', second = ''] = tokens.map(({ start, end }) => this.#text.slice(start, end));
+    return (
+      /^\d+$/.test(first) && isGermanNoun(second) && isPlainWord(second) && !tokens.some(({ facts }) => facts & STREET)
+    );
+  }
+
+  /** A sentence such as "Prima, danke!" is too short to show its language, which is most likely its neighbour's. */
+  #readNeighbour({ sentence, offset }: { sentence: string; offset: number }): void {
+    if (votesIn(sentence, loadWorldModel().words).english === 0)
+      this.#verdicts?.fill(Verdict.noNameIfPlainWord, offset, offset + sentence.length);
+  }
+
   #read(sentence: string, offset: number, writing: Writing): void {
     if (isLatinWriting(writing)) {
-      this.#ordinary ??= new Uint8Array(this.#text.length);
-      this.#ordinary.fill(1, offset, offset + sentence.length);
+      this.#verdicts ??= new Uint8Array(this.#text.length);
+      this.#verdicts.fill(Verdict.noName, offset, offset + sentence.length);
     }
     for (const { start, end, confidence } of namesIn(sentence, writing, loadWorldModel())) {
-      this.#names.push({ start: offset + start, end: offset + end, confidence: cautious(confidence), writing });
-      this.#ordinary?.fill(0, offset + start, offset + end);
+      this.#names.push({
+        start: offset + start,
+        end: offset + end,
+        confidence: cautious(confidence, CAUTION[writing]),
+        writing,
+      });
+      this.#verdicts?.fill(confidence < 0.5 ? Verdict.noNameIfPlainWord : Verdict.none, offset + start, offset + end);
     }
   }
 }

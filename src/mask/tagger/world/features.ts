@@ -1,5 +1,14 @@
 import { isLatinWriting, isUnspaced, Shape, type Unit, WRITINGS, type Writing } from './units.js';
 import {
+  amongGivenNames,
+  amongNames,
+  amongSurnames,
+  GERMAN_NOUN,
+  germanCluster,
+  otherUses,
+  usageHash,
+} from './usage.js';
+import {
   cluster,
   frequency,
   GIVEN,
@@ -14,26 +23,38 @@ import {
   type WordTable,
 } from './words.js';
 
-export const FEATURE_ROWS = 1 << 19;
+/** The languages in Latin letters have rows of their own, as the many features of characters would drown theirs. */
+const OTHER_ROWS = 1 << 19;
+const LATIN_ROWS = 1 << 18;
+export const FEATURE_ROWS = OTHER_ROWS + LATIN_ROWS;
 const LONGEST_ENTRY = 6;
 export const ARABIC_PREFIX = /^(?:[وف][لب]?|[لبك])(?=...)/;
+const ARABIC_ARTICLE = /^[وف]?(?:[بك]?ال|لل)(?=...)/;
+const ARABIC_ENDING = /(?<=...)(?:ات|ت?(?:[اي]ن|ون|ي|ه|ها|هم|ك|كم|نا)|ية|ا)$/;
 
 /** For each unit, the rows of weights that bear on its label. It is empty where the unit cannot be in a name. */
 export type Features = number[][];
 /** Training hides some words' facts, so that the tagger also learns to read context. */
 export type FactSource = Pick<WordTable, 'facts'>;
 
+export interface Tables {
+  words: FactSource;
+  usage: FactSource;
+}
+
 /** Hashes the nth feature of a unit, so that equal values of different features get different rows. */
 class Rows {
   readonly list: number[] = [];
   readonly #salt: number;
 
-  constructor(salt: number) {
-    this.#salt = salt;
+  constructor(writing: Writing) {
+    // The languages in Latin letters learn from each other, as German has the least text.
+    this.#salt = isLatinWriting(writing) ? 0 : WRITINGS.indexOf(writing);
   }
 
   add(feature: number, first = 0, second = 0, third = 0): void {
-    this.list.push(mix(mix(mix(mix(this.#salt, feature), first), second), third) & (FEATURE_ROWS - 1));
+    const hash = mix(mix(mix(mix(this.#salt, feature), first), second), third);
+    this.list.push(this.#salt === 0 ? OTHER_ROWS + (hash & (LATIN_ROWS - 1)) : hash & (OTHER_ROWS - 1));
   }
 }
 
@@ -55,7 +76,44 @@ function innerFacts(key: string, writing: Writing, words: FactSource): number {
   );
 }
 
-function wordFeatures(units: Unit[], writing: Writing, words: FactSource): Features {
+/** The facts of the most frequent word that is left of an Arabic one without its article, plural or pronoun. */
+function arabicStemFacts(key: string, words: FactSource): number {
+  const forms = [key, key.replace(ARABIC_PREFIX, ''), key.replace(ARABIC_ARTICLE, '')];
+  const stems = forms.flatMap((form) => [form, form.replace(ARABIC_ENDING, ''), form.replace(ARABIC_ENDING, 'ة')]);
+  const known = stems.filter((stem) => stem !== key).map((stem) => words.facts(hashOf(stem)));
+  return known.reduce((best, facts) => (best === 0 || frequency(facts) > frequency(best) ? facts : best), 0);
+}
+
+/** A German genitive is rarer than its name, so the name's usage speaks for it. */
+function usageOf(unit: Unit, isGerman: boolean, usage: FactSource): number {
+  if (unit.shape > Shape.capitals) return 0;
+  const own = usage.facts(usageHash(unit));
+  if (!isGerman || !unit.key.endsWith('s') || amongSurnames(own) > 3) return own;
+  const name = usage.facts(usageHash({ key: unit.key.slice(0, -1), shape: unit.shape }));
+  const isName = amongGivenNames(name) === 3 || (amongSurnames(name) > 3 && !(own & GERMAN_NOUN));
+  return own === 0 || isName ? name : own;
+}
+
+function addUsageFeatures(rows: Rows, units: Unit[], usages: number[], at: number, isGerman: boolean): void {
+  const usage = (index: number) => usages[index] ?? 0;
+  const shape = (index: number) => units[index]?.shape ?? 0;
+  const kind = (index: number) => amongNames(usage(index)) * 16 + shape(index);
+  const own = usage(at);
+  rows.add(50, kind(at));
+  rows.add(51, amongSurnames(own), shape(at), Number(isGerman));
+  rows.add(52, otherUses(own), shape(at) * 2 + Number(at === 0), Number(isGerman));
+  rows.add(53, otherUses(own), kind(at));
+  rows.add(54, germanCluster(own), shape(at));
+  for (const step of [-1, 1]) {
+    rows.add(55, step, kind(at + step));
+    rows.add(56, step, kind(at + step), amongSurnames(own) >> 1);
+    rows.add(57, step, otherUses(usage(at + step)), shape(at + step) * 2 + Number(isGerman));
+  }
+  // The clusters part articles from prepositions, and titles and verbs of saying from other words.
+  if (isGerman) for (const step of [-2, -1, 1, 2]) rows.add(58, step, germanCluster(usage(at + step)));
+}
+
+function wordFeatures(units: Unit[], writing: Writing, { words, usage }: Tables): Features {
   const hashes = units.map(({ key }) => hashOf(key));
   const known = units.map(({ key, shape }, index) => {
     const own = shape <= Shape.caseless ? words.facts(hashes[index] as number) : 0;
@@ -64,6 +122,7 @@ function wordFeatures(units: Unit[], writing: Writing, words: FactSource): Featu
     return inner & (GIVEN | SURNAME) && frequency(own) < frequency(inner) ? inner : own;
   });
   const isGerman = writing === 'german';
+  const usages = isLatinWriting(writing) ? units.map((unit) => usageOf(unit, isGerman, usage)) : undefined;
   const hash = (index: number) => hashes[index] ?? 0;
   const facts = (index: number) => known[index] ?? 0;
   const shape = (index: number) => units[index]?.shape ?? 0;
@@ -75,8 +134,7 @@ function wordFeatures(units: Unit[], writing: Writing, words: FactSource): Featu
     const isLinkWord = key.length <= 3 && shape(at - 1) === Shape.capitalised;
     const isJoint = /^[-.']$/.test(key) && !spaced && shape(at + 1) <= Shape.caseless && at + 1 < units.length;
     if (shape(at) > Shape.caseless ? !isJoint : shape(at) === Shape.lower && !isLinkWord && !(own & GIVEN)) return [];
-    // The languages in Latin letters learn from each other, as German has the least text.
-    const rows = new Rows(isLatinWriting(writing) ? 0 : WRITINGS.indexOf(writing));
+    const rows = new Rows(writing);
     const form = shape(at) * 2 + Number(at === 0);
     const inner = shape(at) === Shape.lower ? 0 : innerFacts(key, writing, words);
     rows.add(1, form, Number(isGerman));
@@ -110,17 +168,22 @@ function wordFeatures(units: Unit[], writing: Writing, words: FactSource): Featu
     }
     rows.add(30, shape(at - 1), form, shape(at + 1) * 2 + Number(isGerman));
     rows.add(31, hash(at - 1), hash(at + 1));
+    if (writing === 'arabic') {
+      const stem = arabicStemFacts(key, words);
+      rows.add(40, listing(stem), frequency(own));
+      rows.add(41, nameLikeness(stem), frequency(stem), Number(own === 0));
+    }
+    if (usages) addUsageFeatures(rows, units, usages, at, isGerman);
     return rows.list;
   });
 }
 
-function characterFeatures(units: Unit[], writing: Writing, words: FactSource): Features {
-  const salt = WRITINGS.indexOf(writing);
+function characterFeatures(units: Unit[], writing: Writing, { words }: Tables): Features {
   const hashes = units.map(({ key }) => hashOf(key));
   const known = hashes.map((hash) => words.facts(hash));
   const hash = (index: number) => hashes[index] ?? 0;
   const shape = (index: number) => (units[index]?.shape ?? 0) * 2 + Number(units[index]?.spaced ?? true);
-  const all = units.map((unit) => (isUnspaced(unit) || unit.key === '·' ? new Rows(salt) : undefined));
+  const all = units.map((unit) => (isUnspaced(unit) || unit.key === '·' ? new Rows(writing) : undefined));
 
   // Every listed word that the characters spell marks those in it, and the one on each side.
   for (let from = 0; from < units.length; from++) {
@@ -175,7 +238,7 @@ function characterFeatures(units: Unit[], writing: Writing, words: FactSource): 
   });
 }
 
-export function featuresOf(units: Unit[], writing: Writing, words: FactSource): Features {
+export function featuresOf(units: Unit[], writing: Writing, tables: Tables): Features {
   const readsCharacters = writing === 'chinese' || writing === 'japanese' || writing === 'korean';
-  return (readsCharacters ? characterFeatures : wordFeatures)(units, writing, words);
+  return (readsCharacters ? characterFeatures : wordFeatures)(units, writing, tables);
 }

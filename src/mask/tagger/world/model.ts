@@ -12,6 +12,7 @@ export const figureKey = (name: string) => keyOf(name.replace(/[\s.·・•‧=�
 export function loadWorldModel(): NonNullable<typeof model> {
   model ??= {
     words: new WordTable(new Int32Array(readBytes('world-words.bin'))),
+    usage: new WordTable(new Int32Array(readBytes('world-usage.bin'))),
     weights: new Int8Array(readBytes('world-weights.bin')),
     publicFigures: new Set(
       readFileSync(new URL('world-figures.txt', MODEL_FOLDER), 'utf8')
@@ -21,6 +22,11 @@ export function loadWorldModel(): NonNullable<typeof model> {
     ),
   };
   return model;
+}
+
+/** How the word is used when it has a capital. */
+export function usageOfCapitalised(word: string): number {
+  return loadWorldModel().usage.facts(hashOf(keyOf(word)));
 }
 
 export function worldFactsOf(word: string): number {

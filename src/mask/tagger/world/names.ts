@@ -5,6 +5,7 @@ import type { WordTable } from './words.js';
 
 export interface WorldModel {
   words: WordTable;
+  usage: WordTable;
   weights: Int8Array;
 }
 
@@ -22,9 +23,9 @@ const JOINS = 0.1;
 const MOST_UNITS = 20;
 
 /** Every run of units that might be a name, however unlikely. */
-export function namesIn(sentence: string, writing: Writing, { words, weights }: WorldModel): Name[] {
+export function namesIn(sentence: string, writing: Writing, model: WorldModel): Name[] {
   const units = unitsOf(sentence, writing);
-  const chances = probabilitiesOf(potentialsOf(featuresOf(units, writing, words), weights, WEIGHT_SCALE));
+  const chances = probabilitiesOf(potentialsOf(featuresOf(units, writing, model), model.weights, WEIGHT_SCALE));
   const chance = (at: number, label: number) => chances[at * STATES + label] ?? 0;
   const inside = (at: number) => 1 - chance(at, OUTSIDE);
   const opens = (at: number) => chance(at, FIRST) + chance(at, ALONE) > 0.5;

@@ -2,8 +2,8 @@ import { keyOf, type Writing } from './units.js';
 import { frequency, Home, hashOf, home, ON_ANY_LIST, type WordTable } from './words.js';
 
 const LONGEST_SENTENCE = 600;
-/** A full stop after an initial or a short title ends no sentence. */
-const SENTENCE_END = /[\n。！？।؟]|[.!?](?<!(?<!\p{L})(?:\p{Lu}\p{Ll}{0,2}|Prof|Mlle|\p{L}|डॉ)\.)(?=\s)/u;
+/** A full stop after an initial, a short title or a German ordinal ends no sentence. */
+const SENTENCE_END = /[\n。！？।؟]|[.!?](?<!(?<![\p{L}\d])(?:\p{Lu}\p{Ll}{0,2}|\d\d?|Prof|Mlle|\p{L}|डॉ)\.)(?=\s)/u;
 const KANA = /[\u3005\u3041-\u30fa]/;
 export const LETTERS: Record<Writing, RegExp> = {
   roman: /[A-Za-z]/,
@@ -22,7 +22,8 @@ const OTHER_SCRIPT = /[\u0400-\u097f\u3041-\ud7a3]/;
 
 const wordSet = (words: string) => new Set(words.split(/\s+/));
 /** The commonest words, which English text quotes too often for their frequencies to tell where they belong. */
-const GERMAN = wordSet('der die das und ist nicht ein eine mit von den dem im zu auf für sich ich hat wurde sie bitte');
+const GERMAN = wordSet(`der die das und ist nicht ein eine mit von den dem im zu auf für sich ich hat wurde sie bitte
+  wie wer wir nach aus oder auch sind einen einer wird hatte`);
 const ROMAN =
   wordSet(`le la les de des du et est un une que qui pour avec dans je el los las del y en es por con para se
   una os da dos das em um uma não é ao à`);
@@ -53,12 +54,16 @@ export function* sentencesOf(text: string): Generator<{ sentence: string; offset
 }
 
 /** Each word that is at home in one language votes for it. Names and most code have no vote. */
-function latinWriting(sentence: string, words: WordTable): Writing | undefined {
+export function votesIn(sentence: string, words: WordTable): Record<'english' | 'german' | 'romance', number> {
   const votes = [0, 0, 0, 0];
+  let hasGermanNoun = false;
   for (const [place, word] of (sentence.match(/[A-Za-z\u00c0-\u024f]+/g) ?? []).entries()) {
     const lower = word.toLowerCase();
-    if (word !== lower && place > 0) continue;
     const facts = words.facts(hashOf(keyOf(word)));
+    if (word !== lower && place > 0) {
+      hasGermanNoun ||= home(facts) === Home.german && frequency(facts) >= 2 && !(facts & ON_ANY_LIST);
+      continue;
+    }
     let language: number =
       frequency(facts) >= 2 && word.length > 2 && !(facts & ON_ANY_LIST) ? home(facts) : Home.shared;
     if (UNREAD.has(lower)) language = Home.english;
@@ -66,7 +71,14 @@ function latinWriting(sentence: string, words: WordTable): Writing | undefined {
     else if (ROMAN.has(lower)) language = Home.romance;
     votes[language] = (votes[language] as number) + 1;
   }
-  const [, english = 0, german = 0, romance = 0] = votes;
+  const english = votes[Home.english] as number;
+  const german = (votes[Home.german] as number) + Number(hasGermanNoun && english === 0);
+  const romance = (votes[Home.romance] as number) + Number(sentence.includes('¿'));
+  return { english, german, romance };
+}
+
+function latinWriting(sentence: string, words: WordTable): Writing | undefined {
+  const { english, german, romance } = votesIn(sentence, words);
   if (Math.max(german, romance) < 2 * english + 2) return undefined;
   return german > romance ? 'german' : 'roman';
 }

@@ -46,7 +46,8 @@ export class WordTable {
   }
 
   #slotOf(hash: number): number {
-    for (let slot = mix(hash, 1) & (SLOTS - 1); ; slot = (slot + 1) & (SLOTS - 1)) {
+    const last = this.slots.length - 1;
+    for (let slot = mix(hash, 1) & last; ; slot = (slot + 1) & last) {
       const entry = this.slots[slot] as number;
       if (entry === 0 || entry >>> FACT_BITS === hash >>> FACT_BITS) return slot;
     }
