@@ -64,6 +64,8 @@ describe('a question or a task of general knowledge', () => {
     'You are Ted, a lonely astronaut. Describe the view.',
     'Write a scene in which a character named Zara Holloway finds a map.',
     'How do you run a Johansen test?',
+    'What does Misty from Pokemon want?',
+    'List the novels written by Nancy Kress.',
   ])('keeps its subject: %j', async (text) => {
     expect((await mask(text)).found).toEqual([]);
   });
@@ -76,6 +78,7 @@ describe('a question or a task of general knowledge', () => {
     ['Is my tenant allowed to sublet to Peter Parker?', 'Peter Parker'],
     ['The parcel was signed for by Carl Sandburg on Monday.', 'Carl Sandburg'],
     ['Does my son Harry have to read Harry Potter?', 'Harry'],
+    ['Did Florence and Odile sign?', 'Florence'],
     ['Can Dr. Burns see the scan today?', 'Burns'],
   ])('still hides a private person or a namesake: %j', async (text, name) => {
     expect((await mask(text)).found).toContainEqual(['PERSON', name]);

@@ -3,22 +3,33 @@ import { anyOf, textBefore } from './span.js';
 const EPITHET = new RegExp(
   String.raw`\b${anyOf(String.raw`philosopher novelist poet playwright composer painter sculptor physicist
     mathematician economist historian astronomer explorer inventor singer rapper actor actress comedian footballer
-    quarterback emperor empress pope pharaoh senator prime\sminister`)} $`,
+    quarterback king queen emperor empress pope pharaoh senator prime\sminister`)} $`,
   'i',
 );
 const WORK = anyOf(
   'book novel novella poem play song album film movie series sitcom anime manga cartoon comics? opera',
 );
-/** Words that place a name in a story, or among a work's makers. */
-const IN_FICTION = new RegExp(
+const RENOWNED = anyOf('famous famed legendary renowned infamous');
+/** Words that place a name in a story, among a work's makers or among the famous. */
+const PRESENTED_BEFORE = new RegExp(
   String.raw`\b${anyOf(String.raw`
     (?:character|protagonist|villain|superhero|heroine|wizard|sorceress|goddess)(?:,|\s(?:named|called))?
     (?:fictional|imaginary|mythical)(?:\s[a-z]+){0,2}  ${WORK}\s["“'][^"”\n]{2,50}["”'],?\sby
+    ${WORK}s\s(?:(?:written|composed|directed)\s)?by  ${RENOWNED}(?:\s[a-z]+){0,3},?
   `)} $`,
   'i',
 );
-const OF_A_WORK = new RegExp(
-  String.raw`^ (?:from|in) the (?:[\w-]+ )?(?:${WORK}|TV show|video game) ["“']?\p{Lu}`,
+/** Model-written: stories that are known by their titles alone. */
+const FRANCHISE =
+  anyOf(String.raw`Star\s(?:Wars|Trek) Harry\sPotter Game\sof\sThrones Lord\sof\sthe\sRings Hobbit Simpsons
+  Family\sGuy South\sPark Futurama SpongeBob Sesame\sStreet Muppets Seinfeld Breaking\sBad Stranger\sThings Doctor\sWho
+  Grey['’]s\sAnatomy Big\sBang\sTheory Hunger\sGames Avengers Toy\sStory Lion\sKing Frozen Shrek Pok[eé]mon Naruto
+  One\sPiece Dragon\sBall Final\sFantasy Minecraft Overwatch Witcher Bible (?:Greek|Roman|Norse|Hindu)\smythology`);
+const PRESENTED_AFTER = new RegExp(
+  `^${anyOf(String.raw`
+    \s(?:from|in)\sthe\s(?:[\w-]+\s)?(?:${WORK}|TV\sshow|video\sgame)\s["“']?\p{Lu}
+    \s(?:from|in)\s["“']?(?:[Tt]he\s)?${FRANCHISE}\b  ,\s(?:the|an?)\s(?:world-)?(?:${RENOWNED}|fictional)\b
+  `)}`,
   'u',
 );
 const REACH = 160;
@@ -34,7 +45,7 @@ const AS_A_WORD =
 export function hasPublicEpithet(text: string, start: number, end: number): boolean {
   const before = textBefore(text, start, 72);
   const isPresented =
-    EPITHET.test(before.slice(-24)) || IN_FICTION.test(before) || OF_A_WORK.test(text.slice(end, end + 48));
+    EPITHET.test(before.slice(-24)) || PRESENTED_BEFORE.test(before) || PRESENTED_AFTER.test(text.slice(end, end + 48));
   if (!isPresented) return false;
   const lead = textBefore(text, start, REACH).split(SENTENCE_END).at(-1) as string;
   return !PERSONAL.test(`${lead} ${text.slice(end, end + REACH).split(SENTENCE_END, 1)[0]}`);
