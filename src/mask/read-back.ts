@@ -31,13 +31,15 @@ export function* misreadings(
 ): Generator<Misreading | undefined> {
   let [nextValue, nextMatch, shift] = [0, 0, 0];
   while (nextValue < placed.length || nextMatch < matches.length) {
-    const [from, firstMatch] = [nextValue, nextMatch];
+    const from = nextValue;
+    const firstMatch = nextMatch;
     const at = Math.min(placed[nextValue]?.at ?? masked.length, matches[nextMatch]?.start ?? masked.length);
     const start = at + shift;
     // Takes in every value and match that overlaps another of them.
     let reach = at + 1;
     for (;;) {
-      const [value, match] = [placed[nextValue], matches[nextMatch]];
+      const value = nextValue < placed.length ? placed[nextValue] : undefined;
+      const match = nextMatch < matches.length ? matches[nextMatch] : undefined;
       if (value && value.at < reach) {
         reach = Math.max(reach, value.at + value.written.length);
         shift = value.end - value.at - value.written.length;

@@ -47,7 +47,8 @@ export async function withMatches<T extends MappingTerm>(
     const gap = text.slice(gapStart, next?.start);
     const matches = gap.length > SLICE ? await matchesIn(gap, matcher, pacer) : matcher.scan(gap).matches;
     for (const match of matches) {
-      const [start, end] = [gapStart + match.start, gapStart + match.end];
+      const start = gapStart + match.start;
+      const end = gapStart + match.end;
       const term = match.terms.slice(0, MOST_TERMS_TRIED).find((candidate) => accepts(candidate, start, end));
       if (term) merged.push({ type: term.mapping.type, start, end });
     }

@@ -4,21 +4,19 @@ import { anyOf, textBefore } from './span.js';
 
 /** How far, in characters, the passage around a name is read on either side. */
 const REACH = 240;
-/** A sentence that asks, or that sets a task. */
-const ASKS = new RegExp(
-  String.raw`\?|(?:^|[.!:\n] ?)(?:please )?${anyOf(String.raw`who whom whose what when where why how which is are was were
+/** A sentence that sets a task, or asks without a question mark. */
+const SETS_TASK = new RegExp(
+  String.raw`(?:^|[.!:\n] ?)(?:please )?${anyOf(String.raw`who whom whose what when where why how which is are was were
     does did do can could would has have tell describe explain write compose list give name summari[sz]e compare classify
     analy[sz]e discuss imagine pretend suppose act role-?play you\sare you're`)}\b`,
   'i',
 );
 /** The writer's own people and affairs, among whom a namesake is likelier than the figure. */
 const PRIVATE_AFFAIRS =
-  /\b(?:my|our|patients?|customers?|clients?|employees?|colleagues?|tenants?|invoices?|meetings?|appointments?)\b|@|\d{5}/i;
-const WORD = /\p{L}[\p{L}.-]*(?:['’]\p{L}+)?/gu;
-/** The words that run up to a name, and on from it, with no punctuation between. */
-const LEAD = /[\p{L}.'’ -]*$/u;
-const TRAIL = /^[\p{L}.'’ -]*/u;
-const MOST_WORDS_AROUND = 3;
+  /\b(?:my|our|patients?|customers?|clients?|employees?|colleagues?|tenants?|invoices?|meetings?|appointments?)\b|\d{5}/i;
+/** The words that run up to a name, and on from it, with no punctuation between. A title begins with a capital. */
+const WORDS_BEFORE = /[A-Z][\p{L}.'’-]{0,20}[ -](?:[\p{L}.'’-]{1,20} ){0,2}$/u;
+const WORDS_AFTER = /^[\p{L}.'’-]{0,20}(?:(?: [\p{L}.'’-]{1,20}){0,2} \p{Lu}[\p{L}'’-]{0,20})?/u;
 const MOST_MENTIONS_TRIED = 6;
 const MIDDLE_INITIAL = /(?<=\p{Ll}) \p{Lu}\.? (?=\p{Lu})/u;
 const POSSESSIVE = /['’]s\.?$/;
@@ -32,25 +30,22 @@ const PERSONA =
   /\b(?:you are|you['’]re|you were|(?:role|part|persona) of|(?:act|acting|speak|role-?play(?:ing)?) (?:as|like)|pretend to be) $/i;
 
 function isListed(name: string): boolean {
-  const keys = [name, name.replace(POSSESSIVE, ''), name.replace(MIDDLE_INITIAL, ' ')].map(nameKey);
-  return keys.some((key) => referenceFigures().has(key) || loadModel().publicFigures.has(key));
+  const has = (form: string) => referenceFigures().has(nameKey(form)) || loadModel().publicFigures.has(nameKey(form));
+  const plain = name.replace(POSSESSIVE, '').replace(MIDDLE_INITIAL, ' ');
+  return has(name) || (plain !== name && has(plain));
 }
 
 /** Whether the name and some words on either side of it are listed together, as "Kermit the Frog" is. */
 function isInListedPhrase(text: string, start: number, end: number): boolean {
   const name = text.slice(start, end);
-  const lead = LEAD.exec(textBefore(text, start, 48))?.[0] ?? '';
-  const trail = TRAIL.exec(text.slice(end, end + 48))?.[0] ?? '';
-  const heads = [...lead.matchAll(WORD)].slice(-MOST_WORDS_AROUND).map(({ index }) => lead.slice(index));
-  const tails = [...trail.matchAll(WORD)]
-    .slice(0, MOST_WORDS_AROUND + 1)
-    .map(({ 0: word, index }) => trail.slice(0, index + word.length));
-  return ['', ...heads].some((head) =>
-    ['', ...tails].some((tail) => {
-      const phrase = head + name + tail;
-      return /[ -]/.test(phrase) && isListed(phrase);
-    }),
-  );
+  const heads = WORDS_BEFORE.exec(textBefore(text, start, 48))?.[0].split(/(?<= )/) ?? [];
+  const tails = WORDS_AFTER.exec(text.slice(end, end + 48))?.[0].split(/(?= )/) ?? [];
+  for (let head = '', taken = 0; taken <= heads.length; head = heads[heads.length - ++taken] + head) {
+    for (let phrase = head + name, added = 0; added <= tails.length; phrase += tails[added++]) {
+      if (/[ -]/.test(phrase) && isListed(phrase)) return true;
+    }
+  }
+  return false;
 }
 
 /** "Edison", where the passage also has "Thomas Edison". */
@@ -75,13 +70,13 @@ function isWordForSomething(word: string, before: string, after: string): boolea
  * The same name in a letter or a record is masked, since the long list has many namesakes.
  */
 export function isSubjectOfGeneralTask(text: string, start: number, end: number): boolean {
-  const before = textBefore(text, start, REACH);
-  const after = text.slice(end, end + REACH);
-  const name = text.slice(start, end);
-  const passage = before + name + after;
-  if (!ASKS.test(passage) || PRIVATE_AFFAIRS.test(passage)) return false;
+  const passage = text.slice(Math.max(0, start - REACH), end + REACH);
+  if (passage.includes('@') || PRIVATE_AFFAIRS.test(passage)) return false;
+  if (!passage.includes('?') && !SETS_TASK.test(passage)) return false;
   if (isInListedPhrase(text, start, end)) return true;
-  const near = before.slice(-32);
+  const name = text.slice(start, end);
+  const near = textBefore(text, start, 32);
+  const after = text.slice(end, end + 32);
   if (WHAT_IS.test(near) && /^["”]?\?/.test(after) && givenRank(factsOf(name.split(' ', 1)[0] as string)) < 2)
     return true;
   if (name.includes(' ')) return false;

@@ -1,6 +1,6 @@
 import { OWN_SCRIPT_NAME } from '../span-types.js';
 import { caseLike } from '../text/characters.js';
-import { decode, escapeLike, isUnfinishedEscape, startsWithStrayBackslash } from '../text/escapes.js';
+import { decode, escapeLike, isUnfinishedEscape, mayHaveEscapes, startsWithStrayBackslash } from '../text/escapes.js';
 import { asPlainNumber, withPlainLetters } from '../text/variants.js';
 import { birthDate, eventDate } from './date.js';
 import { domain, email } from './email.js';
@@ -68,6 +68,7 @@ export function candidateFor(type: string, original: string, draft: Draft): stri
     (draft.attempt < FORM_ATTEMPTS ? FORMS[type]?.(plain, draft) : undefined) ??
     scrambleDistinctly(plain, draft, draft.random(seedOf(plain)));
   const escaped = escapeLike(original, NUMBER_TYPES.has(type) ? asPlainNumber(value, draw) : draw(value));
+  if (!mayHaveEscapes(escaped)) return escaped;
   const candidate = startsWithStrayBackslash(escaped) ? escaped.slice(1) : escaped;
   // Half an escape at the end would join the text that follows, and read as something else.
   const last = Math.max(...['\\', '%', '&'].map((char) => candidate.lastIndexOf(char)));

@@ -12,6 +12,8 @@ const ENTITIES: Record<string, string> = {
   commat: '@',
   period: '.',
 };
+/** Past this many characters, a regular expression makes up for the cost of calling it. */
+const LONGEST_READ_BY_HAND = 24;
 const CONTROLS: Record<string, string> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
 
 /** JSON, Markdown, URL and HTML escapes. Each stands for exactly one UTF-16 unit. */
@@ -32,7 +34,7 @@ const UNFINISHED_HERE = new RegExp(
 
 /** A backslash before a value's first character, where that is punctuation, belongs to the text around the value. */
 export function startsWithStrayBackslash(text: string): boolean {
-  return /^\\[_@.*+-]/.test(text);
+  return text[0] === '\\' && /^.[_@.*+-]/.test(text);
 }
 
 export function startsEscape(code: number): boolean {
@@ -61,8 +63,15 @@ export function decodeEscape(written: string): string {
   return ENTITIES[name] ?? String.fromCharCode(Number(`0${name.slice(1)}`));
 }
 
+/** Far quicker than a search for whole escapes, and most values have none. */
+export function mayHaveEscapes(text: string): boolean {
+  if (text.length > LONGEST_READ_BY_HAND) return /[\\%&]/.test(text);
+  for (let index = 0; index < text.length; index++) if (startsEscape(text.charCodeAt(index))) return true;
+  return false;
+}
+
 export function decode(text: string): string {
-  return /[\\%&]/.test(text) ? text.replace(ANY_ESCAPE, decodeEscape) : text;
+  return mayHaveEscapes(text) ? text.replace(ANY_ESCAPE, decodeEscape) : text;
 }
 
 export function escapesIn(text: string): string[] {
@@ -71,6 +80,7 @@ export function escapesIn(text: string): string[] {
 
 /** Writes the punctuation and white space of `plain` with the escapes that `model` uses for them. */
 export function escapeLike(model: string, plain: string): string {
+  if (!mayHaveEscapes(model)) return plain;
   const escapes = new Map(escapesIn(model).map((written) => [decodeEscape(written), written]));
   return escapes.size === 0 ? plain : plain.replace(/[^A-Za-z0-9]/g, (char) => escapes.get(char) ?? char);
 }
@@ -81,5 +91,5 @@ const sameOffset = (offset: number) => offset;
 
 /** A text with its escapes decoded. */
 export function decodedView(raw: string, escapes: RegExp = ANY_ESCAPE): View {
-  return /[\\%&]/.test(raw) ? rewrittenView(raw, escapes, decodeEscape) : { text: raw, rawOffset: sameOffset };
+  return mayHaveEscapes(raw) ? rewrittenView(raw, escapes, decodeEscape) : { text: raw, rawOffset: sameOffset };
 }

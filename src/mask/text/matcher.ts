@@ -1,5 +1,5 @@
 import { type Boundary, joinsLeft, joinsRight, rightIsOpen } from './boundaries.js';
-import { fold, isAlphanumeric } from './characters.js';
+import { fold, isAlphanumeric, isDigit } from './characters.js';
 import {
   decode,
   decodeEscape,
@@ -65,7 +65,7 @@ export function spacedKey(value: string): string {
 /** The filter knows a term by so many of its first characters, each as seven bits. */
 const START_LENGTH = 4;
 const START_MASK = 2 ** (7 * START_LENGTH) - 1;
-/** Stands for the start of an escape, and for the end of the text. */
+/** Stands for the start of an escape. */
 const UNKNOWN = -1;
 const PLAIN_ASCII = Int8Array.from({ length: 0x80 }, (_, code) => (startsEscape(code) ? UNKNOWN : fold(code)));
 
@@ -73,7 +73,9 @@ const BACKSLASH = 0x5c;
 const TWO_CHARACTERS = 0x3fff;
 const TWO_SPACES = (SPACE << 7) | SPACE;
 
-const extended = (start: number, code: number) => ((start << 7) | (code & 0x7f)) & START_MASK;
+function extended(start: number, code: number): number {
+  return ((start << 7) | (code & 0x7f)) & START_MASK;
+}
 
 /** Finds many terms in one pass, whatever their case, escapes or spacing, in whole texts and in unfinished ones. */
 export class Matcher<T extends Term> {
@@ -83,8 +85,7 @@ export class Matcher<T extends Term> {
   #filter = EMPTY_FILTER;
   /** A bit for each length of term that is less than `START_LENGTH`. */
   #shortLengths = 0;
-  /** A bit for the first character of each spaced term. Characters that are 32 apart share one. */
-  #spacedStarts = 0;
+  #spacedMayStartWithLetter = false;
 
   get empty(): boolean {
     return !this.#plain.children && !this.#spaced.children;
@@ -94,7 +95,7 @@ export class Matcher<T extends Term> {
     const { key } = term;
     if (this.#filter === EMPTY_FILTER) this.#filter = new StartFilter();
     (term.spaced ? this.#spaced : this.#plain).insert(key, term);
-    if (term.spaced) this.#spacedStarts |= 1 << key.charCodeAt(0);
+    if (term.spaced) this.#spacedMayStartWithLetter ||= !isDigit(key.charCodeAt(0));
     else {
       let start = 0;
       for (let index = 0; index < Math.min(key.length, START_LENGTH); index++)
@@ -111,7 +112,7 @@ export class Matcher<T extends Term> {
     let lastEnd = options.afterMatch ? from : -1;
     let index = from;
     while (index < to) {
-      index = this.#nextStart(text, index, to);
+      index = this.#nextStart(text, index, to, open);
       if (index === to) break;
       const outcome = this.#matchAt(text, index, open, index === lastEnd);
       if (outcome === UNDECIDED) break;
@@ -125,16 +126,19 @@ export class Matcher<T extends Term> {
   }
 
   /** The first place from `from` where a term might start, or else `to`. */
-  #nextStart(text: string, from: number, to: number): number {
+  #nextStart(text: string, from: number, to: number, open: boolean): number {
     const filter = this.#filter;
     const hasShortTerms = this.#shortLengths !== 0;
-    const spacedStarts = this.#spacedStarts;
+    const spaced = this.#spaced.children;
+    const spacedMayStartWithLetter = this.#spacedMayStartWithLetter;
     const { length } = text;
+    // What has not arrived is as unknown as what an escape stands for.
+    const pastEnd = open ? BACKSLASH : 0;
     let start = 0;
     /** Up to here, an escape or a run of spaces keeps the next characters from telling how a term would begin. */
     let unsureUntil = -1;
     for (let ahead = from; ahead < to + START_LENGTH - 1; ahead++) {
-      const written = ahead < length ? text.charCodeAt(ahead) : BACKSLASH;
+      const written = ahead < length ? text.charCodeAt(ahead) : pastEnd;
       const code = written < 0x80 ? (PLAIN_ASCII[written] as number) : fold(written);
       start = extended(start, code);
       if (code === UNKNOWN || (start & TWO_CHARACTERS) === TWO_SPACES) unsureUntil = ahead;
@@ -144,7 +148,7 @@ export class Matcher<T extends Term> {
         if (this.#mayStartWith(text.charCodeAt(index))) return index;
       } else if (filter.mayHave(start) || (hasShortTerms && this.#mayStartShortTerm(start))) return index;
       const first = start >> (7 * (START_LENGTH - 1));
-      if (spacedStarts & (1 << first) && this.#spaced.children?.has(first)) return index;
+      if (spaced && (spacedMayStartWithLetter || isDigit(first)) && spaced.has(first)) return index;
     }
     return to;
   }

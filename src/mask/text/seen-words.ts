@@ -53,7 +53,7 @@ export class SeenWords {
       if (!this.#hashes.has(hash)) missing.push({ hash, word: plain.slice(start, end) });
     });
     // The longest word is the easiest to rule out.
-    missing.sort((a, b) => b.word.length - a.word.length);
+    if (missing.length > 1) missing.sort((a, b) => b.word.length - a.word.length);
     return missing.every(({ hash, word }) => {
       this.#readWhatMayHold(word);
       return this.#hashes.has(hash);

@@ -27,13 +27,13 @@ export class TrieNode<T> {
 
   #endAtDifference(key: string, index: number): void {
     let shared = 1;
-    while (shared < this.label.length && this.label[shared] === key[index + shared]) shared++;
+    while (shared < this.label.length && this.label.charCodeAt(shared) === key.charCodeAt(index + shared)) shared++;
     if (shared === this.label.length) return;
     const rest = new TrieNode<T>(this.label.slice(shared));
     rest.children = this.children;
     rest.values = this.values;
     this.label = this.label.slice(0, shared);
-    this.children = new Map([[rest.label.charCodeAt(0), rest]]);
+    this.children = new Map<number, TrieNode<T>>().set(rest.label.charCodeAt(0), rest);
     this.values = undefined;
   }
 }

@@ -57,8 +57,13 @@ const VARIANT = new RegExp(
   'g',
 );
 /** Far quicker to rule out than the whole pattern. */
-const MAY_VARY =
-  /[\u0300-\u036f]|[\u00a0\u00ad\u0660-\u096f\u2002-\u2013\u202f\u2060\u2212\u3000\ufeff-\uff20]|&\w{3,6};|\.0/;
+const MAY_VARY = new RegExp(
+  [
+    `[\u0300-\u036f${OTHER_DIGIT}\u2010\u2011\uff0e\uff20]|${INVISIBLE.source}`,
+    `(?:${DASH.source}|${SPACE.source})(?<=[\\d)].)`,
+    String.raw`&\w{3,7};|\.0(?<=\d{7}\.0)`,
+  ].join('|'),
+);
 
 function letterOf(entity: string): string {
   const name = entity.slice(1, -1);
@@ -80,13 +85,14 @@ function plainOf(written: string): string {
 /** The text as a person reads it: without escapes, and with one way to write each letter, digit and separator. */
 export function plainView(raw: string): View {
   const decoded = decodedView(raw);
-  if (!MAY_VARY.test(decoded.text)) return decoded;
+  const isPlainAscii = !/[&\u00a0-\uffff]/.test(decoded.text) && !decoded.text.includes('.0');
+  if (isPlainAscii || !MAY_VARY.test(decoded.text)) return decoded;
   const plain = rewrittenView(decoded.text, VARIANT, plainOf);
   return { text: plain.text, rawOffset: (offset) => decoded.rawOffset(plain.rawOffset(offset)) };
 }
 
 export function withPlainLetters(value: string): string {
-  return value.replace(ENTITIES, letterOf);
+  return value.includes('&') ? value.replace(ENTITIES, letterOf) : value;
 }
 
 /** Changes a number as if it had ASCII digits and no empty fraction, and writes the result as the number was written. */

@@ -11,7 +11,8 @@ const JSON_MEMBER = /\s{0,200},?\s{0,200}"[\w./-]{1,100}": ?/y;
 const SECRET_ENTRY = 'password';
 
 export function hasBlocks(text: string): boolean {
-  return BLOCK_SCALAR.test(text) || SECRET_KIND.test(text);
+  if (!text.includes(':')) return false;
+  return BLOCK_SCALAR.test(text) || (text.includes('Secret') && SECRET_KIND.test(text));
 }
 
 /** The lines of YAML block scalars, and the entries of Kubernetes Secrets. */

@@ -2,7 +2,6 @@ import { eachMatch } from '../span.js';
 import { isTelling, type LabelledValue } from './labels.js';
 import { quotedAt, type Scalar } from './scalars.js';
 
-const HAS_CHANGE = /[-=]> "/;
 const ATTRIBUTE = /(?<![\w.-])([\w.-]{1,64})"? {0,60}[=:] {1,60}(?="|null )/g;
 const ARROW = / [-=]> (?=")/y;
 
@@ -15,7 +14,7 @@ export function changedTo(text: string, index: number): Scalar | undefined {
 /** In a plan, an attribute's name is also the label of the value that it is about to get. */
 export function changedValues(text: string): LabelledValue[] {
   const found: LabelledValue[] = [];
-  if (!HAS_CHANGE.test(text)) return found;
+  if (!text.includes('> "')) return found;
   eachMatch(ATTRIBUTE, text, ([, label = ''], old) => {
     const value = isTelling(label) && changedTo(text, quotedAt(text, old)?.next ?? old + 'null'.length);
     if (value) found.push({ label, start: value.start, end: value.end });

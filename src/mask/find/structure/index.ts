@@ -36,7 +36,7 @@ export function labelledValues(text: string): LabelledValue[] {
 /** Quoted strings that hold lines or quotes of their own, such as a file in a log's record, without their escapes. */
 export function embeddedDocuments(text: string): View[] {
   const documents: View[] = [];
-  if (!ESCAPED_STRUCTURE.test(text)) return documents;
+  if (!text.includes('\\') || !ESCAPED_STRUCTURE.test(text)) return documents;
   eachMatch(STRING, text, ({ 0: string, index }) => {
     if (!ESCAPED_STRUCTURE.test(string)) return;
     const view = decodedView(string.slice(1, string.endsWith('"') ? -1 : undefined), JSON_ESCAPE);
