@@ -2,7 +2,7 @@
  * Masking throughput against @openredaction/core, time on hostile text as it grows, and stalls of the main thread.
  * Usage: tsx --import ./test/support/register-typescript.mjs bench/mask-speed.ts FOLDER, with .jsonl files of {text}.
  */
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { OpenRedaction } from '@openredaction/core';
@@ -85,11 +85,23 @@ async function measureConversation(): Promise<void> {
   );
 }
 
+/** All of this project's files of one kind, as one text. */
+function projectText(folder: string, ending: string): string {
+  const root = new URL(`../${folder}/`, import.meta.url);
+  const names = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith(ending));
+  return names.map((name) => readFileSync(new URL(name, root), 'utf8')).join('\n');
+}
+
+const cut = (text: string, count: number, length: number) =>
+  Array.from({ length: count }, (_, index) => text.slice(index * length, (index + 1) * length));
+
 async function measureAgent(): Promise<void> {
-  const [instructions = '', ...files] = [...textsOf(30_000).slice(0, 1), ...textsOf(8000).slice(4, 34)];
-  const tools = textsOf(120)
-    .slice(-200)
-    .map((text) => ({ text, system: true, definition: true }));
+  const manual = projectText('docs', '.md');
+  const instructions = manual.slice(0, 30_000);
+  const tools = cut(manual.slice(30_000), 200, 150).map((text) => ({ text, system: true, definition: true }));
+  const files = cut(projectText('src', '.ts'), 30, 8000).map(
+    (text, index) => `${text}\n// Ask dev${index}@fernhill.io`,
+  );
   const request = (pieces: Piece[]) => masker.conversation({ scope: 'agent' }).mask(pieces);
   const perRequest = async (piecesOf: (count: number) => Piece[]) => {
     for (let count = 1; count <= 10; count++) await request(piecesOf(count));
@@ -101,7 +113,7 @@ async function measureAgent(): Promise<void> {
   const opening = [...tools, { text: instructions, system: true }];
   const turn = await perRequest((count) => [...opening, ...files.slice(0, count).map((text) => ({ text }))]);
   console.log(`60 KB of tools and instructions, and 10 to 29 files of 8 KB, with one more file: ${turn} ms`);
-  const [long = ''] = textsOf(60_000);
+  const long = manual.slice(-60_000);
   const edit = await perRequest((count) => [{ text: `${long.slice(0, 30_000)} ${count} ${long.slice(30_000)}` }]);
   console.log(`60 KB with a change in the middle: ${edit} ms`);
 }
