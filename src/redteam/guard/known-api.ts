@@ -1,9 +1,10 @@
 import { applyEdits, readRequestBody } from '../../content/body.js';
 import type { ContentLimits } from '../../content/limits.js';
 import type { Shape } from '../../content/shape.js';
+import { CallJudge } from '../../dialects/calls/judge.js';
 import { describeRequest } from '../../dialects/describe-request.js';
 import type { Endpoint } from '../../dialects/dialect.js';
-import { endedEarly, framingOf, parseReply, type ReplyHead } from '../../dialects/read-reply.js';
+import { checkCalls, endedEarly, framingOf, parseReply, type ReplyHead } from '../../dialects/read-reply.js';
 import { StreamRestorer } from '../../dialects/stream-restorer.js';
 import type { Observer } from '../../pipeline/observer.js';
 import type { Pipeline } from '../../pipeline/pipeline.js';
@@ -50,22 +51,29 @@ export async function sendToKnownApi(
   if (!(reply instanceof Error) && reply.status < 300) {
     const head = { provider: target.label, status: reply.status, contentType: reply.headers['content-type'] };
     await result.replyGuard.accepted();
-    reply = { ...reply, text: restoreReply(reply.text, head, endpoint, result.replyGuard) };
+    const judge = new CallJudge(result.replyGuard, Boolean(endpoint.wantsJson?.(body.document.root)));
+    reply = { ...reply, text: restoreReply(reply.text, head, endpoint, result.replyGuard, judge) };
     await result.replyGuard.saved();
   }
   return { ...summaryOf(result.ruling), addedMs: performance.now() - start - targetMs, forwarded, reply };
 }
 
 /** A stream has come whole by now, and is restored event by event all the same. */
-function restoreReply(text: string, head: ReplyHead, { restore, stream }: Endpoint, guard: ReplyGuard): string {
+function restoreReply(text: string, head: ReplyHead, endpoint: Endpoint, guard: ReplyGuard, judge: CallJudge): string {
+  const { restore, stream } = endpoint;
   if (!restore) return text;
   const framing = stream && framingOf(head, stream);
   if (stream && framing) {
-    const restorer = new StreamRestorer({ framing, dialect: stream, reader: stream.reader(guard) });
+    // The client has already held the reply to `max_reply_bytes`.
+    const calls = { dialect: endpoint.calls, judge, limit: Number.POSITIVE_INFINITY };
+    const restorer = new StreamRestorer({ framing, dialect: stream, reader: stream.reader(guard), calls });
     const restored = restorer.push(text) + restorer.end();
-    return restored + (restorer.complete ? framing.close() : restorer.error(endedEarly(head.provider)));
+    if (restorer.complete) return restored + framing.close();
+    return restored + restorer.error(restorer.failure ?? endedEarly(head.provider));
   }
-  const document = parseReply(text, head);
-  if (document) restore(document, guard);
-  return document?.changed ? document.toString() : text;
+  const received = parseReply(text, head);
+  const document = text === '' ? undefined : checkCalls(received, endpoint, judge);
+  if (!document) return text;
+  restore(document, guard);
+  return document !== received || document.changed ? document.toString() : text;
 }
