@@ -34,6 +34,8 @@ export interface Rule {
   /** Bytes, or a link or id for them. */
   media?: MediaType;
   mimeType?: string;
+  /** This is a part that may hold a PDF. Makes the part that carries its text instead. */
+  asText?: (text: string) => object;
   /** This is a call of a tool, or the result of one. */
   call?: (node: JsonNode) => ToolReference;
   result?: (node: JsonNode) => ToolReference;

@@ -53,7 +53,7 @@ export interface ServerTraits {
 export interface Endpoint {
   /** For logs and metrics. */
   name: string;
-  method: 'GET' | 'POST';
+  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   /** Matches the whole path. The groups `model` and `id` name the model and a stored thing. */
   path: RegExp;
   /** Left out where the request has no body. */

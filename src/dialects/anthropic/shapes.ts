@@ -23,11 +23,13 @@ const IDS = keptFields(`tool_use_id file_id container_id server_name tool_name c
 
 export const CITATION = object(IDS);
 
+const asText = (data: string): object => ({ type: 'text', media_type: 'text/plain', data });
+
 function sourceShape(media: 'image' | 'file'): Shape {
   return (source) => {
     const mimeType = tag(source, 'media_type');
     const data: Rule = tag(source, 'type') === 'text' ? {} : { media: mediaTypeOf(mimeType), mimeType };
-    return object({ media_type: 'keep', data, url: { media }, file_id: { media }, content: blockShape });
+    return object({ media_type: 'keep', data, url: { media }, file_id: { media }, content: blockShape }, { asText });
   };
 }
 

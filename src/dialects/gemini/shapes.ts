@@ -18,10 +18,12 @@ import {
 import { booleanOf, type JsonNode } from '../../wire/json-nodes.js';
 import { MODEL_NAME } from '../application-fields.js';
 
+const asText = (text: string): object => ({ mimeType: 'text/plain', data: Buffer.from(text).toString('base64') });
+
 const BLOB: Shape = (blob) => {
   const mimeType = tag(blob, 'mimeType');
   const media = mediaTypeOf(mimeType);
-  return object({ mimeType: 'keep', data: { media, mimeType }, fileUri: { media }, displayName: LABEL });
+  return object({ mimeType: 'keep', data: { media, mimeType }, fileUri: { media }, displayName: LABEL }, { asText });
 };
 
 const CALL_FIELDS = { ...keptFields('name toolType'), args: ARGUMENTS };

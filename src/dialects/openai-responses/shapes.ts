@@ -16,19 +16,22 @@ import {
 import type { JsonNode } from '../../wire/json-nodes.js';
 import { DEFINITION, SETTINGS } from '../openai/common.js';
 
-export const PART = object({
-  ...keptFields('detail logprobs prompt_cache_breakpoint encrypted_content'),
-  text: {},
-  refusal: {},
-  image_url: { media: 'image' },
-  video_url: { media: 'video' },
-  file_url: { media: 'file' },
-  file_data: { media: 'file' },
-  file_id: { media: 'file' },
-  filename: LABEL,
-  input_audio: object({ data: { media: 'audio' }, format: 'keep' }),
-  annotations: object(keptFields('file_id container_id')),
-});
+export const PART = object(
+  {
+    ...keptFields('detail logprobs prompt_cache_breakpoint encrypted_content'),
+    text: {},
+    refusal: {},
+    image_url: { media: 'image' },
+    video_url: { media: 'video' },
+    file_url: { media: 'file' },
+    file_data: { media: 'file' },
+    file_id: { media: 'file' },
+    filename: LABEL,
+    input_audio: object({ data: { media: 'audio' }, format: 'keep' }),
+    annotations: object(keptFields('file_id container_id')),
+  },
+  { asText: (text) => ({ type: 'input_text', text }) },
+);
 
 export const ANSWER_PART: Shape = (node) => (tag(node, 'type') === 'output_text' ? { ...PART, ...ANSWER } : PART);
 

@@ -18,16 +18,19 @@ import { DEFINITION, SETTINGS } from './common.js';
 
 const IMAGE = object({ url: { media: 'image' }, detail: 'keep' }, { media: 'image' });
 
-const PART = object({
-  text: {},
-  refusal: {},
-  image_url: IMAGE,
-  video_url: object({ url: { media: 'video' } }, { media: 'video' }),
-  audio_url: object({ url: { media: 'audio' } }, { media: 'audio' }),
-  input_audio: object({ data: { media: 'audio' }, format: 'keep' }),
-  file: object({ file_data: { media: 'file' }, file_id: { media: 'file' }, filename: LABEL }),
-  prompt_cache_breakpoint: 'keep',
-});
+const PART = object(
+  {
+    text: {},
+    refusal: {},
+    image_url: IMAGE,
+    video_url: object({ url: { media: 'video' } }, { media: 'video' }),
+    audio_url: object({ url: { media: 'audio' } }, { media: 'audio' }),
+    input_audio: object({ data: { media: 'audio' }, format: 'keep' }),
+    file: object({ file_data: { media: 'file' }, file_id: { media: 'file' }, filename: LABEL }),
+    prompt_cache_breakpoint: 'keep',
+  },
+  { asText: (text) => ({ type: 'text', text }) },
+);
 
 const FUNCTION_CALL = object({ name: 'keep', arguments: ARGUMENTS });
 const TOOL_CALL = object(
