@@ -34,6 +34,7 @@ class PooledDetector implements Detector {
   readonly #options: DetectorOptions;
   readonly #catalog: Map<string, CatalogEntry>;
   readonly #cache: ScoreCache;
+  readonly #underWay = new Map<string, Promise<Chunk[]>>();
   readonly #pool: Pool;
   readonly #unwrapPool = new Pool({
     filename: workerFile('wrappers/worker', import.meta.url),
@@ -71,6 +72,15 @@ class PooledDetector implements Detector {
     if (budget.mustGiveWay) await budget.giveWay(signal);
     const model = this.#reference(options.model);
     const key = this.#cache.key(text, `${options.model} ${model.version} ${source}`);
+    const task = `${budget.tenant} ${key}`;
+    // An agent's first requests come together, with the same tools. If the first one's client leaves, the next scores.
+    for (let first = this.#underWay.get(task); first; first = this.#underWay.get(task)) {
+      const chunks = await first.catch(() => undefined);
+      signal?.throwIfAborted();
+      if (!chunks) continue;
+      this.#totals.cacheHits++;
+      return chunks;
+    }
     const cached = this.#cache.get(key);
     this.#totals[cached ? 'cacheHits' : 'cacheMisses']++;
     if (cached) return cached;
@@ -80,13 +90,17 @@ class PooledDetector implements Detector {
     const capacity = this.#options.settings.max_queued_characters;
     const queued = this.#queued.open({ tenant: budget.tenant, capacity, small: SMALL_TEXT });
     queued.resize(length + TEXT_OVERHEAD);
-    try {
-      const chunks = await this.#scoreAfresh({ text, source, budget, signal }, model);
-      this.#cache.set(key, chunks);
-      return chunks;
-    } finally {
-      queued.resize(0);
-    }
+    const scoring = this.#scoreAfresh({ text, source, budget, signal }, model)
+      .then((chunks) => {
+        this.#cache.set(key, chunks);
+        return chunks;
+      })
+      .finally(() => {
+        this.#underWay.delete(task);
+        queued.resize(0);
+      });
+    this.#underWay.set(task, scoring);
+    return scoring;
   }
 
   async selfTest(name: string): Promise<void> {

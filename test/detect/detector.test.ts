@@ -122,3 +122,15 @@ it('gives the same scores in WebAssembly', async () => {
   ]);
   expect(wasm?.scores.INJECTION).toBeCloseTo(native?.scores.INJECTION ?? Number.NaN, 1);
 });
+
+it('scores a text once when it comes several times at once, unless its first caller leaves', async () => {
+  const { detector } = open();
+  const score = (text: string, signal?: AbortSignal) =>
+    detector.score(text, { source: 'user', model: 'builtin', signal });
+  await Promise.all([score(OVERRIDE), score(OVERRIDE), score(OVERRIDE)]);
+  expect(detector.stats()).toMatchObject({ cacheMisses: 1, cacheHits: 2 });
+  const leaving = new AbortController();
+  const both = Promise.allSettled([score(LONG, leaving.signal), score(LONG)]);
+  leaving.abort();
+  expect((await both).map(({ status }) => status)).toEqual(['rejected', 'fulfilled']);
+});
