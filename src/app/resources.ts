@@ -1,6 +1,7 @@
 import type { Config } from '../config/load.js';
 import { checkModelNames } from '../config/model-names.js';
 import type { Settings } from '../config/schema.js';
+import { Documents } from '../content/documents/documents.js';
 import { createDetector } from '../detect/detector.js';
 import { createMasker } from '../mask/masker.js';
 import { Chains } from '../pipeline/chains.js';
@@ -55,15 +56,23 @@ export async function openResources(config: Config, logger: Logger): Promise<Res
       },
       (error) => logger.error({ cause: describeCause(error) }, 'A masker that is no longer used could not be closed.'),
     );
+    const documents = new Documents();
     return {
       telemetry,
+      documents,
       detector,
       selfTests: new SelfTests(detector),
       maskers,
       relayedTexts: new RelayedTexts(vault, settings.cache_ttl, shared),
       chains: new Chains(vault, settings.vault.chain_ttl),
       async close() {
-        await Promise.all([detector.close(), maskers.close(), vault.close(), telemetry.auditLog?.close()]);
+        await Promise.all([
+          detector.close(),
+          maskers.close(),
+          documents.close(),
+          vault.close(),
+          telemetry.auditLog?.close(),
+        ]);
       },
     };
   } catch (error) {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DEFAULT_DOCUMENT_LIMITS } from '../content/documents/documents.js';
 import { modelSettings } from '../detect/settings.js';
 import { maskingSettings } from '../mask/settings.js';
 import { IDLE_SECONDS } from '../net/agent.js';
@@ -41,7 +42,10 @@ const proxySettings = z.strictObject({
     .default([])
     .describe('Unknown paths whose bodies are forwarded, neither masked nor scored.')
     .meta({ examples: [['/v1/files', '/v1/audio/*']] }),
-  allow_token_ids: z.boolean().default(false).describe('Forwards prompts of token ids, neither masked nor scored.'),
+  allow_token_ids: z
+    .boolean()
+    .default(false)
+    .describe('Forwards token ids of an unknown encoding, neither masked nor scored.'),
 });
 
 const limitSettings = z.strictObject({
@@ -53,6 +57,12 @@ const limitSettings = z.strictObject({
   request_texts: count.default(50_000).describe('Texts in one request, with the strings inside its tool results.'),
   tokens: count.default(8_000_000).describe('Tokens scored for one request, after normalising.'),
   masked_values: count.default(100_000).describe('Values masked in one request, repeats included.'),
+  document_seconds: seconds
+    .default(DEFAULT_DOCUMENT_LIMITS.document_seconds)
+    .describe('Seconds to read one PDF or Office file; past it, it is uninspectable.'),
+  document_unpacked_bytes: count
+    .default(DEFAULT_DOCUMENT_LIMITS.document_unpacked_bytes)
+    .describe('One such file once it is unpacked; likewise.'),
   upload_timeout: seconds.default(10).describe('Seconds in which an upload must end or bring 1 KiB a second.'),
   reply_bytes: count.default(64 * MIB).describe('One whole reply, or one event of a stream, that must be restored.'),
   open_requests: count.default(4096).describe('Requests under way; past it, 429 for a tenant over its share.'),

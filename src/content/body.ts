@@ -1,12 +1,15 @@
 import type { JsonDocument } from '../wire/json-document.js';
 import { type BodyField, type Content, type Field, findTexts } from './find-texts.js';
 import { type ContentLimits, checkLength, parseBody, type Reader } from './limits.js';
+import { type DocumentReader, openDocuments, type SaveDocuments } from './open-documents.js';
 import type { Shape } from './shape.js';
 
 /** A request's JSON body, with the texts that stand in it. */
 export interface RequestBody {
   document: JsonDocument;
   content: Content<BodyField>;
+  /** Set once its documents are open. */
+  saveDocuments?: SaveDocuments;
 }
 
 export async function readRequestBody(
@@ -23,11 +26,34 @@ export async function readRequestBody(
   return { document, content };
 }
 
+/** The body with the texts of its PDF and Office files among its fields. Edit it with `applyAllEdits`. */
+export async function withDocuments(body: RequestBody, reader: DocumentReader): Promise<RequestBody> {
+  if (body.content.documents.length === 0) return body;
+  const { content, save } = await openDocuments(body.content, reader);
+  reader.budget?.reach('request_texts', content.fields.length);
+  return { ...body, content, saveDocuments: save };
+}
+
+/** `applyEdits` for a body whose documents are open. */
+export async function applyAllEdits(body: RequestBody, edits: ReadonlyMap<Field, string>): Promise<string | undefined> {
+  writeFields(body, edits);
+  await body.saveDocuments?.();
+  return editedSource(body);
+}
+
 /** The body with the edits spliced in, or undefined where it stays as it came. */
-export function applyEdits({ document, content }: RequestBody, edits: ReadonlyMap<Field, string>): string | undefined {
+export function applyEdits(body: RequestBody, edits: ReadonlyMap<Field, string>): string | undefined {
+  writeFields(body, edits);
+  return editedSource(body);
+}
+
+function writeFields({ content }: RequestBody, edits: ReadonlyMap<Field, string>): void {
   for (const field of content.fields) {
     const text = edits.get(field);
     if (text !== undefined) field.write(text);
   }
+}
+
+function editedSource({ document }: RequestBody): string | undefined {
   return document.changed ? document.toString() : undefined;
 }

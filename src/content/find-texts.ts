@@ -1,9 +1,21 @@
 import { WardgateError } from '../errors.js';
 import { pastLimit } from '../fair/budget.js';
 import type { JsonDocument } from '../wire/json-document.js';
-import { isPresent, type JsonNode, type JsonObject } from '../wire/json-nodes.js';
-import { isOpaque, openTextFile } from './media.js';
-import { foldKey, type Kind, type MediaType, type Owner, type Rule, type Shape, stringAt } from './shape.js';
+import { isPresent, type JsonNode, type JsonObject, type JsonString } from '../wire/json-nodes.js';
+import { inlineFileIn, isOpaqueLink } from './inline-files.js';
+import { partsOfMail } from './mail.js';
+import { type AttachedFile, contentOf, type FileContent } from './media.js';
+import {
+  foldKey,
+  holdsNumbers,
+  type Kind,
+  type MediaType,
+  type Owner,
+  type Rule,
+  type Shape,
+  stringAt,
+} from './shape.js';
+import { decodeTokenIds } from './token-ids.js';
 import { ToolNames } from './tool-names.js';
 
 /** One message of the conversation. */
@@ -34,6 +46,8 @@ export interface Field extends Place {
   text: string;
   /** The text is a piece of the body's own JSON, and must stay JSON. */
   json: boolean;
+  /** It is a PDF's text. Any other text for it takes the place of the whole file. */
+  isPdf?: boolean;
 }
 
 /** A field of a JSON body, which can be given another text. */
@@ -45,12 +59,33 @@ export interface BodyField extends Field {
 export interface Media {
   type: MediaType;
   path: string;
+  /** Why a document could not be read. */
+  cause?: string;
+}
+
+/** A PDF or Office file. It counts as `media` until it is opened, which takes a worker. */
+export interface AttachedDocument {
+  file: AttachedFile;
+  place: Place;
+  media: Media;
+  /** How many fields stand before it. */
+  position: number;
+  replaceWithText(text: string): void;
+}
+
+/** What stands round a value. */
+interface Surroundings {
+  /** Its key, known to the dialect or not. */
+  name?: string;
+  /** Puts a text in place of the part that it belongs to. */
+  replacePart?: (text: string) => void;
 }
 
 export interface Content<Text extends Field = Field> {
   fields: Text[];
   turns: Turn[];
   media: Media[];
+  documents: AttachedDocument[];
 }
 
 export function countMedia(media: readonly Media[]): Map<MediaType, number> {
@@ -101,7 +136,7 @@ function spellingOf(key: string): string {
 }
 
 class TextFinder {
-  readonly content: Content<BodyField> = { fields: [], turns: [], media: [] };
+  readonly content: Content<BodyField> = { fields: [], turns: [], media: [], documents: [] };
   private readonly toolNames = new ToolNames();
 
   constructor(
@@ -109,7 +144,7 @@ class TextFinder {
     private readonly mostTexts: number,
   ) {}
 
-  visit(node: JsonNode, shape: Shape, above: Place): void {
+  visit(node: JsonNode, shape: Shape, above: Place, around: Surroundings = {}): void {
     const rule = ruleFor(shape, node);
     if (rule === 'keep' || !isPresent(node)) return;
     const { turn, path, exactPath, key } = above;
@@ -118,12 +153,11 @@ class TextFinder {
     const place = { owner, kind: kindOf(rule, above), turn, path, exactPath, tool, run: rule.run, key };
     if (rule.turns) this.visitTurns(node, rule.rest ?? TEXT, place);
     else if (rule.media === 'token_ids') this.addTokenIds(node, place);
-    else if (node.kind === 'string' && rule.media) this.addMedia(node, node.value, rule.media, rule.mimeType, place);
-    else if (node.kind === 'string') this.addString(node, node.value, place);
+    else if (node.kind === 'string') this.visitString(node, rule, place, around);
     else if (rule.data && (node.kind === 'object' || node.kind === 'array')) this.addJson(node, place);
     else if (rule.data && node.kind === 'number') this.addString(node, node.raw, place);
-    else if (node.kind === 'array') this.visitItems(node.items, shape, above);
-    else if (node.kind === 'object') this.visitMembers(node, rule, place);
+    else if (node.kind === 'array') this.visitItems(node.items, shape, above, around);
+    else if (node.kind === 'object') this.visitMembers(node, rule, place, around);
   }
 
   /** Empty messages and images cost as much to keep track of as texts do, so each kind is held to the limit. */
@@ -137,9 +171,9 @@ class TextFinder {
     return owner === 'tool_description' && rule.fields?.has('name') ? stringAt(node, 'name') : undefined;
   }
 
-  private visitItems(items: readonly JsonNode[], shape: Shape, above: Place): void {
+  private visitItems(items: readonly JsonNode[], shape: Shape, above: Place, { name }: Surroundings): void {
     for (const [position, item] of items.entries())
-      this.visit(item, shape, { ...above, exactPath: `${above.exactPath}[${position}]` });
+      this.visit(item, shape, { ...above, exactPath: `${above.exactPath}[${position}]` }, { name });
   }
 
   private visitTurns(node: JsonNode, shape: Shape, place: Place): void {
@@ -162,7 +196,11 @@ class TextFinder {
     }
   }
 
-  private visitMembers(node: JsonObject, rule: Rule, place: Place): void {
+  private visitMembers(node: JsonObject, rule: Rule, place: Place, around: Surroundings): void {
+    const { asText } = rule;
+    const replacePart = asText
+      ? (text: string): void => this.document.replaceWhole(node, JSON.stringify(asText(text)))
+      : around.replacePart;
     const seen = new Set<string>();
     for (const { key, value } of node.members) {
       const folded = foldKey(key.value);
@@ -181,12 +219,17 @@ class TextFinder {
       const exactPath = place.exactPath ? `${place.exactPath}.${step}` : step;
       if (!shape && !PLAIN_KEY.test(key.value))
         this.addString(key, key.value, { ...place, owner: 'label', kind: 'text', path, exactPath, key: undefined });
-      this.visit(value, shape ?? TEXT, {
-        ...place,
-        path,
-        exactPath,
-        key: shape && !rule.labelled ? undefined : key.value,
-      });
+      this.visit(
+        value,
+        shape ?? TEXT,
+        {
+          ...place,
+          path,
+          exactPath,
+          key: shape && !rule.labelled ? undefined : key.value,
+        },
+        { name: key.value, replacePart },
+      );
     }
   }
 
@@ -203,21 +246,81 @@ class TextFinder {
   }
 
   private addTokenIds(node: JsonNode, place: Place): void {
-    this.checkCount(this.content.media.push({ type: 'token_ids', path: place.path }));
-    this.visit(node, TEXT, place);
-  }
-
-  private addMedia(node: JsonNode, value: string, type: MediaType, mimeType: string | undefined, place: Place): void {
-    const file = openTextFile(value, mimeType);
-    if (!file) {
-      this.checkCount(this.content.media.push({ type, path: place.path }));
-      if (!isOpaque(value)) this.addString(node, value, { ...place, owner: 'label' });
+    const isList = node.kind === 'array' && !holdsNumbers(node);
+    const prompts = isList ? node.items : [node];
+    const texts = decodeTokenIds(prompts, stringAt(this.document.root, 'model'));
+    if (!texts) {
+      for (const _ of prompts.filter(holdsNumbers)) this.addMedia({ type: 'token_ids', path: place.path });
+      this.visit(node, TEXT, place);
       return;
     }
-    const write = (other: string): void => {
-      if (other !== file.text) this.document.setText(node, file.encode(other));
+    // The API takes texts as well, but not the two mixed.
+    let isSpeltOut = false;
+    const spell = (index: number, text: string): void =>
+      this.document.replace(prompts[index] as JsonNode, JSON.stringify(text));
+    for (const [index, text] of texts.entries()) {
+      this.add(isList ? { ...place, exactPath: `${place.exactPath}[${index}]` } : place, text, false, (other) => {
+        if (other === text) return;
+        if (!isSpeltOut) for (const entry of texts.entries()) spell(...entry);
+        isSpeltOut = true;
+        spell(index, other);
+      });
+    }
+  }
+
+  private visitString(node: JsonString, { media, mimeType }: Rule, place: Place, around: Surroundings): void {
+    const site = {
+      media,
+      mimeType,
+      key: around.name,
+      isUnknown: place.key !== undefined && !COMMON_KEYS.has(place.key),
     };
-    this.add({ ...place, owner: 'document' }, file.text, false, write);
+    const write = (other: string): void => this.document.setText(node, other);
+    const inline = place.kind === 'signed' ? undefined : inlineFileIn(node.value, site, write);
+    if (inline?.isAttachment)
+      this.addFile(inline.file, inline.content, { ...place, owner: 'document' }, around.replacePart);
+    else if (inline) this.addFile(inline.file, inline.content, place);
+    else if (!media) this.addString(node, node.value, place);
+    else {
+      this.addMedia({ type: media, path: place.path });
+      if (!isOpaqueLink(node.value)) this.addString(node, node.value, { ...place, owner: 'label' });
+    }
+  }
+
+  private addFile(
+    file: AttachedFile,
+    content: FileContent,
+    place: Place,
+    replacePart?: Surroundings['replacePart'],
+    isInMail = false,
+  ): void {
+    if (content.is === 'bytes') this.addMedia({ type: content.type, path: place.path });
+    else if (content.is === 'document') this.addDocument(file, place, replacePart);
+    else {
+      const write = (other: string): void => {
+        if (other !== content.text) file.write(content.encode(other));
+      };
+      for (const part of (isInMail ? undefined : partsOfMail(content.text, write)) ?? [{ text: content.text, write }]) {
+        if ('text' in part) this.add(place, part.text, false, part.write);
+        else this.addFile(part, contentOf(part, undefined), place, undefined, true);
+      }
+    }
+  }
+
+  private addDocument(file: AttachedFile, place: Place, replacePart: Surroundings['replacePart']): void {
+    const media: Media = { type: 'file', path: place.path };
+    this.addMedia(media);
+    this.content.documents.push({
+      file,
+      place: { ...place, owner: 'document' },
+      media,
+      position: this.content.fields.length,
+      replaceWithText: replacePart ?? ((text) => file.write(Buffer.from(text), 'text/plain')),
+    });
+  }
+
+  private addMedia(media: Media): void {
+    this.checkCount(this.content.media.push(media));
   }
 
   private add(

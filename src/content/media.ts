@@ -1,44 +1,67 @@
 import { isUtf8 } from 'node:buffer';
+import { filetypemime } from 'magic-bytes.js';
+import { mayBeDocument } from './documents/signatures.js';
 import type { MediaType } from './shape.js';
 
-const DATA_URL = /^data:([^,;]{0,200})[^,]{0,200}?(;base64)?,/i;
-const BASE64 = /^[\w+/=\r\n-]*$/;
-const TEXT_TYPE = /^(?:text\/|application\/(?:[\w.-]+\+)?(?:x-)?(?:json|ndjson|xml|yaml|javascript|python|sql|sh)\b)/i;
-const SIGNED_URL = /^https?:\/\/[^?]+\?(?:.*&)?(?:x-amz-signature|x-goog-signature|signature|sig|token)=/i;
+const TEXT_TYPE =
+  /^(?:text\/|message\/|application\/(?:[\w.-]+\+)?(?:x-)?(?:json|ndjson|xml|yaml|javascript|python|sql|sh)\b)/i;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what no text holds
+const CONTROL = /[\0-\x08\x0e-\x1a\x1c-\x1f]/;
+/** A few random bytes, or a file's id read as base64, may happen to look like text. */
+const SHORTEST_UNCLAIMED = { utf8: 6, latin1: 200 };
+/** Signatures of a single byte, which random bytes match too. */
+const WEAK_SIGNATURE = /^(?:video\/mpeg|application\/json|text\/)/;
 
-/** The text of an attachment, and how to attach another. */
-export interface TextFile {
-  text: string;
-  encode(text: string): string;
+export const HEAD_BYTES = 1024;
+
+/** The bytes of an attachment. Most are pictures, so they are decoded only as far as needed. */
+export interface AttachedFile {
+  head: Buffer;
+  bytes(): Buffer;
+  /** What the request says that it is. */
+  mimeType: string | undefined;
+  /** Attaches other bytes in its place. */
+  write(bytes: Buffer, mimeType?: string): void;
 }
 
-/** Opens an inline attachment that is text. `mimeType` is for base64 that comes without a data URL. */
-export function openTextFile(value: string, mimeType: string | undefined): TextFile | undefined {
-  const url = DATA_URL.exec(value);
-  const prefix = url?.[0] ?? '';
-  if (!TEXT_TYPE.test(url?.[1] ?? mimeType ?? '')) return undefined;
-  const content = value.slice(prefix.length);
-  if (url && !url[2]) return openPercentEncoded(prefix, content);
-  if (!BASE64.test(content)) return undefined;
-  const bytes = Buffer.from(content, 'base64');
-  if (!isUtf8(bytes)) return undefined;
-  return { text: bytes.toString(), encode: (text) => prefix + Buffer.from(text).toString('base64') };
+export type FileContent =
+  | { is: 'text'; text: string; encode(text: string): Buffer }
+  | { is: 'document' }
+  /** `isKnown`: they begin as some format does. */
+  | { is: 'bytes'; type: MediaType; isKnown: boolean };
+
+/** Tells what a file is from its bytes. `expected` is the type of media that its place is for. */
+export function contentOf(file: AttachedFile, expected: MediaType | undefined): FileContent {
+  const { head, mimeType } = file;
+  const claimsText = TEXT_TYPE.test(mimeType ?? '');
+  const claimed = mediaTypeOf(mimeType) === 'file' ? (expected ?? 'file') : mediaTypeOf(mimeType);
+  const isDocument = mayBeDocument(head);
+  // A picture may be written as text, as SVG is, and masking would spoil its numbers.
+  const mayBeText = claimsText || (claimed === 'file' && !isDocument && head.length >= SHORTEST_UNCLAIMED.utf8);
+  const text = mayBeText ? textOf(file, claimsText) : undefined;
+  if (text) return text;
+  if (isDocument) return { is: 'document' };
+  const found = filetypemime(head).find((type) => type && !WEAK_SIGNATURE.test(type));
+  return { is: 'bytes', type: claimed === 'file' ? mediaTypeOf(found) : claimed, isKnown: found !== undefined };
 }
 
-function openPercentEncoded(prefix: string, content: string): TextFile | undefined {
-  try {
-    return { text: decodeURIComponent(content), encode: (text) => prefix + encodeURIComponent(text) };
-  } catch {
-    return undefined;
-  }
-}
-
-/** Bytes, ids and signed links stop working when they are changed. Any other link is masked like text. */
-export function isOpaque(value: string): boolean {
-  return DATA_URL.test(value) || BASE64.test(value) || SIGNED_URL.test(value);
+function textOf(file: AttachedFile, claimsText: boolean): FileContent | undefined {
+  const inEncoding = (bytes: Buffer, encoding: BufferEncoding): FileContent => ({
+    is: 'text',
+    text: bytes.toString(encoding),
+    encode: (text) => Buffer.from(text, encoding),
+  });
+  const isUtf16 = file.head[0] === 0xff && file.head[1] === 0xfe && !CONTROL.test(file.head.toString('utf16le'));
+  if (isUtf16) return inEncoding(file.bytes(), 'utf16le');
+  if (!claimsText && CONTROL.test(file.head.toString('latin1'))) return undefined;
+  const bytes = file.bytes();
+  if (isUtf8(bytes)) return inEncoding(bytes, 'utf8');
+  // Latin-1 keeps every byte of any older encoding, and reads its digits and addresses rightly.
+  const isLatin = (claimsText || bytes.length >= SHORTEST_UNCLAIMED.latin1) && !CONTROL.test(bytes.toString('latin1'));
+  return isLatin ? inEncoding(bytes, 'latin1') : undefined;
 }
 
 export function mediaTypeOf(mimeType: string | undefined): MediaType {
-  const family = mimeType?.split('/')[0];
+  const family = mimeType?.split('/')[0]?.toLowerCase();
   return family === 'image' || family === 'audio' || family === 'video' ? family : 'file';
 }

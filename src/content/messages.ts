@@ -17,5 +17,5 @@ export function contentOfMessages(messages: readonly { owner: Owner; text: strin
     };
     return { ...field, kind: 'text' } satisfies Field;
   });
-  return { fields, turns: fields.map(({ turn }) => turn), media: [] };
+  return { fields, turns: fields.map(({ turn }) => turn), media: [], documents: [] };
 }

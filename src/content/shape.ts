@@ -115,9 +115,13 @@ export const ARGUMENTS: Rule = { kind: 'arguments', data: true };
 export const COMMAND: Rule = { kind: 'command' };
 export const TOOL_OUTPUT: Rule = { owner: 'tool', data: true };
 
-/** A prompt that may also come as token ids. */
+export function holdsNumbers(node: JsonNode): boolean {
+  return node.kind === 'array' && node.items.some((item) => item.kind === 'number');
+}
+
+/** A prompt, or a list of them, that may also come as token ids. */
 export const PROMPT: Shape = (node) =>
-  node.kind === 'array' && node.items.some((item) => item.kind === 'number') ? { media: 'token_ids' } : {};
+  holdsNumbers(node) || (node.kind === 'array' && node.items.some(holdsNumbers)) ? { media: 'token_ids' } : {};
 
 const SCHEMA_VALUES: Rule = { data: true };
 const NAMED_SCHEMAS: Rule = { rest: () => SCHEMA };

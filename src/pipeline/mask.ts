@@ -4,6 +4,7 @@ import { Chain } from './chains.js';
 import type { Cleared } from './decide.js';
 import { type MaskedField, maskFields } from './mask-fields.js';
 import type { Parts } from './parts.js';
+import { passingPdfs } from './pdfs.js';
 import { ChainNotes } from './reply/chain-notes.js';
 import { stoppedReasoningOf } from './reply/prompt-leak/stopped-reasoning.js';
 import { secretOf } from './reply/prompt-leak/system-prompt.js';
@@ -17,6 +18,8 @@ export interface Masked extends Cleared {
   maskedToCut: ReadonlyMap<Field, MaskedField>;
   /** Each value that was replaced, repeats included. Undefined where masking is off. */
   replaced: readonly Mapping[] | undefined;
+  /** The values in the PDFs that go on as they came, where there are such PDFs. */
+  unmasked?: readonly Mapping[];
   replyGuard: ReplyGuard;
 }
 
@@ -52,9 +55,13 @@ export async function mask(request: Cleared, { masker, chains, relayedTexts, set
     return { ...request, ...(await finish(maskedTexts)), maskedToCut: new Map(), replaced: undefined };
   }
 
-  const { texts, kept, replaced } = await maskFields(fields, relayed, conversation, toCut, request);
+  const pdfs = await passingPdfs(request, masker);
+  const editable = fields.filter((field) => !pdfs.fields.has(field));
+  const { texts, kept, replaced } = await maskFields(editable, relayed, conversation, toCut, request);
   observer.masked?.(replaced);
+  const unmasked = pdfs.fields.size > 0 ? pdfs.values : undefined;
+  if (unmasked) observer.unmasked?.(unmasked);
   // Saved before forwarding, since the provider may keep the text even if we never see its reply.
   if (stored?.sendsText) await chain?.extend(conversation);
-  return { ...request, ...(await finish(texts)), maskedToCut: kept, replaced };
+  return { ...request, ...(await finish(texts)), maskedToCut: kept, replaced, unmasked };
 }

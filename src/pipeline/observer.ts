@@ -23,6 +23,8 @@ export interface Observer {
    */
   audit?(ruling: Ruling, texts: readonly string[] | undefined): Promise<void>;
   masked?(replaced: readonly Mapping[]): void;
+  /** The values that go upstream in clear, inside a PDF. */
+  unmasked?(values: readonly Mapping[]): void;
   foundInReply?(finding: ReplyFinding): void;
 }
 

@@ -1,3 +1,4 @@
+import type { Documents } from '../content/documents/documents.js';
 import type { Detector } from '../detect/types.js';
 import type { Masker } from '../mask/types.js';
 import type { Chains } from './chains.js';
@@ -15,6 +16,7 @@ export interface PipelineResources {
   relayedTexts: RelayedTexts;
   chains: Chains;
   contexts: Contexts;
+  documents: Documents;
 }
 
 /** The part of the configuration file that the stages read. */

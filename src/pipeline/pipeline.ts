@@ -1,3 +1,4 @@
+import type { Documents } from '../content/documents/documents.js';
 import { WardgateError } from '../errors.js';
 import type { Masker } from '../mask/types.js';
 import type { Chains } from './chains.js';
@@ -30,6 +31,7 @@ export class Pipeline {
   readonly contexts: Contexts;
   readonly masker: Masker;
   readonly chains: Chains;
+  readonly documents: Documents;
   private readonly parts: Parts;
 
   constructor(resources: PipelineResources, settings: PipelineSettings) {
@@ -37,6 +39,7 @@ export class Pipeline {
     this.contexts = resources.contexts;
     this.masker = resources.masker;
     this.chains = resources.chains;
+    this.documents = resources.documents;
     this.parts = { ...resources, settings, scorer: this.scorer };
   }
 

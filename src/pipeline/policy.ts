@@ -57,6 +57,9 @@ const fields = {
   classify_system: z.boolean().describe('Sets actions.system to block, or to off.'),
   classify_tool_descriptions: z.boolean().describe('Sets actions.tool_description to block, or to off.'),
   uninspectable: z.enum(['pass', 'refuse']).describe('What happens to images, audio, video and binary files.'),
+  pdf: z
+    .enum(['report', 'text', 'refuse'])
+    .describe('A PDF that holds sensitive values passes and they are counted, goes as its masked text, or is refused.'),
   header_overrides: z.array(z.enum(OVERRIDABLE)).describe('What callers may set with an x-wardgate-NAME header.'),
 };
 
@@ -71,6 +74,7 @@ export const guardSettings = level
     block_message: fields.block_message.default('That message was blocked for security reasons. Please reword it.'),
     history: fields.history.default('replace'),
     uninspectable: fields.uninspectable.default('pass'),
+    pdf: fields.pdf.default('report'),
     header_overrides: fields.header_overrides.default([]),
   })
   .superRefine(contradictions);

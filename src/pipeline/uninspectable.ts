@@ -14,6 +14,6 @@ export function checkUninspectable({ media, policy, observer }: GuardRequest, { 
   const mend =
     refused.type === 'token_ids'
       ? 'token ids, which cannot be inspected. Send text, or set proxy.allow_token_ids: true'
-      : `a part that cannot be inspected (${refused.type}). Send text, or set guard.uninspectable: pass`;
+      : `a part that cannot be inspected (${[refused.type, refused.cause].filter(Boolean).join(': ')}). Send text, or set guard.uninspectable: pass`;
   throw new WardgateError('uninspectable_content', `${refused.path} holds ${mend}.`);
 }

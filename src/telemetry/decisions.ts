@@ -15,6 +15,8 @@ export interface RequestRecord {
   /** Where the passages stand that were blocked, cut or reported. Their paths hold known keys alone. */
   located?: string[];
   masked?: number;
+  /** Values that went upstream inside a PDF. */
+  unmasked?: number;
   /** What the checks found in the reply. */
   reply?: Omit<ReplyFinding, 'tool' | 'destination'>[];
   error?: string;

@@ -37,6 +37,7 @@ export class Metrics {
   readonly errors = this.counter('errors_total', 'Errors that the gateway raised, by code.', 'code');
   readonly overShare = this.counter('over_share_total', 'Requests of a tenant over its share.', 'tenant', 'limit');
   readonly masked = this.counter('masked_values_total', 'Values replaced, by type.', 'type');
+  readonly unmasked = this.counter('unmasked_values_total', 'Values that went upstream inside a PDF.', 'type');
   readonly replyFindings = this.counter('reply_findings_total', 'Findings in replies.', 'check', 'action');
   readonly uninspected = this.counter('uninspected_parts_total', 'Parts that could not be read.', 'type', 'action');
   readonly fallbacks = this.counter('model_fallbacks_total', 'Texts that builtin scored for a missing model.', 'model');

@@ -1,3 +1,4 @@
+import type { Mapping } from '../mask/types.js';
 import { groundsOf } from '../pipeline/decide.js';
 import { formatLocation } from '../pipeline/locate.js';
 import type { Observer, Stage } from '../pipeline/observer.js';
@@ -66,10 +67,12 @@ export function requestObserver(
         if (line) await auditLog.write(line);
       }),
     masked(replaced) {
-      const counts = new Map<string, number>();
-      for (const { type } of replaced) counts.set(type, (counts.get(type) ?? 0) + 1);
-      for (const [type, count] of counts) metrics.masked.inc({ type }, count);
+      countByType(metrics.masked, replaced);
       record.masked = replaced.length;
+    },
+    unmasked(values) {
+      countByType(metrics.unmasked, values);
+      record.unmasked = values.length;
     },
     foundInReply(finding) {
       const { check, action, reason, from } = finding;
@@ -80,4 +83,10 @@ export function requestObserver(
       void auditLog?.write(toReplyRecord(record, head, finding));
     },
   };
+}
+
+function countByType(counter: Metrics['masked'], values: readonly Mapping[]): void {
+  const counts = new Map<string, number>();
+  for (const { type } of values) counts.set(type, (counts.get(type) ?? 0) + 1);
+  for (const [type, count] of counts) counter.inc({ type }, count);
 }

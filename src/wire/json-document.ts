@@ -12,6 +12,7 @@ const OPENS_CONTAINER = /^[ \t\r\n]*[[{]/;
 /** JSON whose edits are spliced into its source, so big integers, key order and spacing survive. */
 export class JsonDocument {
   private edits: Map<JsonNode, Edit> | undefined;
+  private replacedWhole = false;
 
   constructor(
     readonly source: string,
@@ -48,6 +49,12 @@ export class JsonDocument {
     this.edits.set(node, { start: node.start, end: node.end, text: json });
   }
 
+  /** Like `replace`, for a node that holds others. Their edits, earlier or later, are dropped. */
+  replaceWhole(node: JsonNode, json: string): void {
+    this.replace(node, json);
+    this.replacedWhole = true;
+  }
+
   /** Puts a new item before this item of an array, which may itself be edited. */
   insertBefore(item: JsonNode, json: string): void {
     this.replace({ ...item, end: item.start }, `${json},`);
@@ -76,6 +83,16 @@ export class JsonDocument {
   }
 
   toString(): string {
-    return this.edits ? splice(this.source, [...this.edits.values()]) : this.source;
+    if (!this.edits) return this.source;
+    const edits = [...this.edits.values()];
+    return splice(this.source, this.replacedWhole ? outermost(edits) : edits);
   }
+}
+
+function outermost(edits: readonly Edit[]): Edit[] {
+  const kept: Edit[] = [];
+  for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    if (edit.start >= (kept.at(-1)?.end ?? 0)) kept.push(edit);
+  }
+  return kept;
 }

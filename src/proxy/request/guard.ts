@@ -44,6 +44,7 @@ export async function decide(exchange: Routed<Scored>): Promise<Routed<Cleared>>
 export async function mask(exchange: Routed<Cleared>): Promise<Routed<Masked>> {
   const request = await exchange.snapshot.pipeline.mask(exchange.request);
   if (request.replaced) exchange.res.setHeader('x-wardgate-masked', request.replaced.length);
+  if (request.unmasked) exchange.res.setHeader('x-wardgate-unmasked', request.unmasked.length);
   return { ...exchange, request };
 }
 

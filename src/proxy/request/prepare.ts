@@ -1,4 +1,4 @@
-import { applyEdits } from '../../content/body.js';
+import { applyAllEdits } from '../../content/body.js';
 import { CallJudge } from '../../dialects/calls/judge.js';
 import type { Guarded } from '../../pipeline/cut/cut.js';
 import type { Outgoing, Routed } from '../exchange.js';
@@ -12,7 +12,7 @@ export async function prepare(exchange: Routed<Guarded>): Promise<Outgoing> {
   const traced = trace && (await describeCall(exchange));
   if (budget?.mustGiveWay) await budget.giveWay(signal);
   signal.throwIfAborted();
-  const edited = exchange.body && applyEdits(exchange.body, request.edits);
+  const edited = exchange.body && (await applyAllEdits(exchange.body, request.edits));
   const bytes = edited === undefined ? exchange.bytes : Buffer.from(edited);
   const headers = upstreamHeaders(exchange, bytes.length);
   if (traced) trace.forwarding(traced, headers);

@@ -1,3 +1,4 @@
+import { withDocuments } from '../../content/body.js';
 import { member } from '../../content/shape.js';
 import { describeRequest } from '../../dialects/describe-request.js';
 import { WardgateError } from '../../errors.js';
@@ -24,7 +25,9 @@ export async function route(exchange: Read): Promise<Routed<GuardRequest>> {
   const configured = snapshot.pipeline.policyWith(upstream.policy, caller.policy);
   const policy = snapshot.pipeline.policyWith(upstream.policy, caller.policy, headerOverrides(exchange, configured));
   const holder = holderOf(exchange, upstream);
-  const { read, withheld } = await answerWithheld(await spellOutBlocked(exchange, policy, holder), holder);
+  const { read: rewritten, withheld } = await answerWithheld(await spellOutBlocked(exchange, policy, holder), holder);
+  const reader = { documents: snapshot.pipeline.documents, limits: snapshot.settings.limits, budget, signal };
+  const read = { ...rewritten, body: rewritten.body && (await withDocuments(rewritten.body, reader)) };
   const described = describeRequest(read, holder);
   const request = { ...described, policy, tenant: caller.tenant, provider: upstream, observer, signal, budget };
   return { ...read, upstream, request, storedCalls: storedCallsOf(described.stored, withheld) };
