@@ -4,7 +4,7 @@ import { type Ledger, type WatchedTerm, watchedTerm } from './ledger.js';
 import { hasOtherSense, isInPublicAddress } from './other-senses.js';
 import { actionFor, type MaskingPolicy } from './policy.js';
 import { misreadings, type Placed } from './read-back.js';
-import { recursAs } from './recurrence.js';
+import { chanceMatchesIn, recursAs } from './recurrence.js';
 import { nameFormsOf } from './restore/name-forms.js';
 import { respell } from './restore/respell.js';
 import { type MappingTerm, termFor, termOf } from './restore/terms.js';
@@ -57,6 +57,7 @@ export class PieceWriter {
   async write(piece: Piece, found: readonly Value[], pacer: Pacer): Promise<MaskedPiece> {
     const { text, system = false } = piece;
     const isNever = neverMasked(this.#policy);
+    const isByChance = chanceMatchesIn(text);
     const mayRecur = ({ mapping, recurrence, key, derivedFrom }: WatchedTerm, start: number, end: number) =>
       actionFor(this.#policy, mapping.type) !== 'off' &&
       recursAs(recurrence, text, start, end) &&
@@ -64,6 +65,7 @@ export class PieceWriter {
       !(mapping.type === 'PERSON' && hasOtherSense(piece, start, end, recurrence === 'capitalised')) &&
       !(mapping.type === 'PERSON' && isInPublicAddress(text, start, end)) &&
       !isNever(text.slice(start, end)) &&
+      !isByChance(start, end) &&
       (!derivedFrom || this.#takeUpLogin(mapping, text.slice(start, end)));
     let values: readonly Value[] = await withMatches(text, found, this.#ledger.originals, mayRecur, pacer);
     for (let mends = 0; ; mends++) {

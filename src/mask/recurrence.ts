@@ -1,7 +1,11 @@
+import { looksRandom } from './find/recognisers/secret-values.js';
 import { commonRank, FAMOUS, givenRank, nameScore, PLACE, PRODUCT } from './tagger/lexicon.js';
 import { factsOf } from './tagger/model.js';
 import { isEverydayWord, isInOtherScript, standsAsWord } from './tagger/world/recurrence.js';
+import { encodedRuns, runFinder } from './text/encoded-bytes.js';
 
+/** No file spells a random value of this length by chance. */
+const SHORTEST_UNMISTAKABLE = 20;
 const WELL_KNOWN_DOMAIN =
   /(?:^|\.)(?:example|google|microsoft|apple|amazon|github|gitlab|openai|anthropic|facebook|linkedin|twitter|slack|stripe|paypal|python|apache|mozilla|debian|npmjs|wikipedia|gmail|outlook|yahoo)\.(?:com|org|net)$/;
 
@@ -37,4 +41,15 @@ export function recursAs(recurrence: Recurrence, text: string, start: number, en
     !/^ (?:you|I|we|they|it|this|that|them|all|the|an?|as|\d+)\b/.test(text.slice(end, end + 7)) ||
     /[\p{L},] $/u.test(text.slice(Math.max(0, start - 2), start))
   );
+}
+
+/** Makes a test of whether a known value is only spelt by the base64 of a picture or another file in `text`. */
+export function chanceMatchesIn(text: string): (start: number, end: number) => boolean {
+  let runAt: ReturnType<typeof runFinder> | undefined;
+  return (start, end) => {
+    runAt ??= runFinder(encodedRuns(text));
+    const run = runAt({ start, end });
+    if (!run || start < run.start || end > run.end) return false;
+    return end - start < SHORTEST_UNMISTAKABLE || !looksRandom(text.slice(start, end));
+  };
 }

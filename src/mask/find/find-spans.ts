@@ -1,5 +1,7 @@
+import type { Range } from '../../wire/ranges.js';
 import { actionFor, type MaskingPolicy } from '../policy.js';
 import { boundaryOf, joinsLeft, joinsRight } from '../text/boundaries.js';
+import { encodedRuns, runFinder, withShortRuns } from '../text/encoded-bytes.js';
 import { startsWithStrayBackslash } from '../text/escapes.js';
 import { plainView } from '../text/variants.js';
 import type { Piece } from '../types.js';
@@ -38,9 +40,35 @@ export function activeRecognisers(policy: MaskingPolicy): Recogniser[] {
 
 /** The sensitive values in a piece, in order and without overlaps. If any is blocked, only those. */
 export function findSpans(piece: Piece, policy: MaskingPolicy): Span[] {
-  const { text } = piece;
-  const claims = structuralClaims(text, policy, 0).concat(claimsIn(piece, policy));
-  return claims.length === 0 ? claims : settle(text, claims, policy);
+  const runs = encodedRuns(piece.text);
+  const { claims, files } =
+    runs.length > 0 ? readAround(runs, piece, policy) : { claims: allClaims(piece, policy), files: runs };
+  return claims.length === 0 ? claims : settle(piece.text, claims, files, policy);
+}
+
+function allClaims(piece: Piece, policy: MaskingPolicy): Span[] {
+  return structuralClaims(piece.text, policy, 0).concat(claimsIn(piece, policy));
+}
+
+/**
+ * Only the ends of a run of base64 are read. Where a label, a prefix or a key's armour makes an end a secret, the run
+ * is read whole after all. The others are files, and whatever seems to stand in them is there by chance.
+ */
+function readAround(runs: Range[], { text, key }: Piece, policy: MaskingPolicy): { claims: Span[]; files: Range[] } {
+  const claimsAround = (passed: Range[]) => {
+    const view = withShortRuns(text, passed);
+    return moved(allClaims({ text: view.text, key }, policy), view.rawOffset);
+  };
+  const first = claimsAround(runs);
+  const isSecret = Buffer.alloc(text.length);
+  for (const { type, start, end } of first) if (type === 'SECRET') isSecret.fill(1, start, end);
+  const files = runs.filter(({ start, end }) => !isSecret[start] && !isSecret[end - 1]);
+  const fileAt = runFinder(files);
+  const claims = (files.length === runs.length ? first : claimsAround(files)).filter((claim) => {
+    const file = fileAt(claim);
+    return !file || claim.start < file.start || claim.end > file.end;
+  });
+  return { claims, files };
 }
 
 /** A column's heading, or the name in a pair, says as much about a value as a JSON key does. */
@@ -113,7 +141,7 @@ function recogniseInBlocks(raw: string, policy: MaskingPolicy): Claim[] {
     .sort((a, b) => a.rank - b.rank);
 }
 
-function settle(text: string, claims: Span[], policy: MaskingPolicy): Span[] {
+function settle(text: string, claims: Span[], files: Range[], policy: MaskingPolicy): Span[] {
   const isNever = neverMasked(policy);
   // A blocked value refuses the request even where another type has the better claim to its text.
   const blocked = claims.filter(
@@ -122,6 +150,7 @@ function settle(text: string, claims: Span[], policy: MaskingPolicy): Span[] {
   if (blocked.length > 0) return blocked;
   // From Node's pool, as a typed array of its own is slow to make.
   const taken = Buffer.allocUnsafe(text.length).fill(0);
+  for (const { start, end } of files) taken.fill(1, start, end);
   const spans: Span[] = [];
   for (const claim of claims) {
     if (startsWithStrayBackslash(text.slice(claim.start, claim.start + 2))) claim.start++;

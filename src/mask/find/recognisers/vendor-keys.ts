@@ -1,3 +1,4 @@
+import { alphabetOf, eachLongRun } from '../../text/long-runs.js';
 import { anyOf, eachMatch, type Recogniser, type ReportSpan, textBefore } from '../span.js';
 import { findPrefixedTokens } from './prefixed-tokens.js';
 import { isPlaceholder, looksRandom } from './secret-values.js';
@@ -33,30 +34,12 @@ const MARKED = new RegExp(
 );
 /** Every key lies in a run of so many of these characters, and prose has few. */
 const SHORTEST_RUN = 20;
-const IN_RUN = Uint8Array.from({ length: 0x80 }, (_, code) => Number(/[\w~.:=+/-]/.test(String.fromCharCode(code))));
+const IN_RUN = alphabetOf(/[\w~.:=+/-]/);
 /** Short prefixes also begin ordinary identifiers, such as the class sk-spinner-three-bounce. */
 const IDENTIFIER = /^(?:sk|hf|xai|r8|vc.|pypi|gl[a-z]+)(?:[_-][a-z]{1,14}\d{0,2}|[_-]\d{1,4})+$/;
 const AWS_SECRET = new RegExp(`(?<![\\w+/])${BASE64}{40}(?![\\w+/=])`, 'g');
 const WEBHOOK =
   /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks|\/IncomingWebhook)\/([\w/-]{30,})/g;
-
-/** Looks at the far end of each stretch first, and so passes over most of a text of words. */
-function eachLongRun(text: string, visit: (run: string, offset: number) => void): void {
-  const isInRun = (index: number) => {
-    const code = text.charCodeAt(index);
-    return code < 0x80 && IN_RUN[code] === 1;
-  };
-  for (let start = 0; start + SHORTEST_RUN <= text.length; ) {
-    let end = start + SHORTEST_RUN;
-    let back = end;
-    while (back > start && isInRun(back - 1)) back--;
-    if (back === start) {
-      while (end < text.length && isInRun(end)) end++;
-      visit(text.slice(start, end), start);
-    }
-    start = back === start ? end : back;
-  }
-}
 
 /** Any prefix turns up by chance inside an image or a source map. */
 function isInsideBlob(text: string, start: number): boolean {
@@ -91,7 +74,8 @@ export const vendorKeys: Recogniser = {
   types: ['SECRET'],
   description: "API keys and tokens in a vendor's own format or with a prefix, JSON Web Tokens and webhook URLs",
   find(text, report) {
-    eachLongRun(text, (run, offset) => {
+    eachLongRun(text, IN_RUN, SHORTEST_RUN, (offset, end) => {
+      const run = text.slice(offset, end);
       let known = false;
       findKnownFormats(text, run, offset, (...span) => {
         known = true;
