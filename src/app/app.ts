@@ -2,6 +2,7 @@ import { IncomingMessage, type ServerOptions, ServerResponse } from 'node:http';
 import express, { type Express, type Request, type RequestHandler, Router } from 'express';
 import { guardApi } from '../api/router.js';
 import { consolePages } from '../console/router.js';
+import { litellmGuardrail } from '../hooks/litellm/guardrail.js';
 import { refuseForeignPages } from '../http/browsers.js';
 import { trackRequests } from '../http/request-context.js';
 import { errorHandler } from '../http/send-error.js';
@@ -19,7 +20,7 @@ export type IsLocal = (req: Request) => boolean;
 
 /** Mounts every adapter on one snapshot of the settings. */
 export function mountAdapters(snapshot: Snapshot, isLocal: IsLocal, connections: Connections): RequestHandler {
-  const own = Router().use(guardApi(snapshot), consolePages(snapshot));
+  const own = Router().use(guardApi(snapshot), litellmGuardrail(snapshot), consolePages(snapshot));
   // Most traffic is the proxy's, and need not be tried against each of our own routes.
   const ownRoutes: RequestHandler = (req, res, next) => (req.url.startsWith('/v1') ? next() : own(req, res, next));
   return Router().use(

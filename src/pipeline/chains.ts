@@ -70,6 +70,15 @@ export class Chains {
       await this.vault.append(keyOf(holder, id, `chain-${name}`), JSON.stringify(notes), { ttl: this.ttl });
   }
 
+  /** Keeps a record for `ttl` seconds, unless the id has one under this `name` already. Says whether it was the first. */
+  claim(holder: ChainHolder, id: string, name: string, record: string, ttl: number): Promise<boolean> {
+    return this.vault.append(keyOf(holder, id, `claim-${name}`), record, { ttl, ifLength: 0 });
+  }
+
+  async loadClaim(holder: ChainHolder, id: string, name: string, ttl: number): Promise<string | undefined> {
+    return (await this.vault.read(keyOf(holder, id, `claim-${name}`), ttl))?.[0];
+  }
+
   async has(holder: ChainHolder, { id }: Reference): Promise<boolean> {
     return (await this.vault.read(keyOf(holder, id), this.ttl)) !== undefined;
   }
