@@ -5,15 +5,19 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
 /** Builds and starts `wardgate serve`, in an empty folder, so that it finds no settings but those asked for. */
-export async function serve(upstream: string): Promise<{ url: string; stop(): Promise<void> }> {
+export async function serve(
+  upstream: string,
+  configFile = process.env.CLIENTS_CONFIG,
+  env = {},
+): Promise<{ url: string; stop(): Promise<void> }> {
   if (!process.env.CLIENTS_GATEWAY) execFileSync('npm', ['run', '--silent', 'build'], { stdio: 'inherit' });
   const command = resolve(process.env.CLIENTS_GATEWAY ?? 'dist/cli/main.js');
   if (!existsSync(command)) throw new Error(`${command} is missing. Set CLIENTS_GATEWAY to a build's cli/main.js.`);
-  const config = process.env.CLIENTS_CONFIG ? ['--config', resolve(process.env.CLIENTS_CONFIG)] : [];
+  const config = configFile ? ['--config', resolve(configFile)] : [];
   const home = mkdtempSync(join(tmpdir(), 'gateway-'));
   const child = spawn(process.execPath, [command, 'serve', '--port', '0', '--upstream', upstream, ...config], {
     cwd: home,
-    env: { HOME: home },
+    env: { HOME: home, ...env },
   });
   const closed = once(child, 'close');
 

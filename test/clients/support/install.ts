@@ -8,6 +8,11 @@ const CACHE = resolve(process.env.CLIENTS_CACHE ?? 'test/clients/.cache');
 /** Holds the clients' own dependencies still. Move it on when a pin is raised. */
 const RELEASED_BEFORE = '2026-12-25T00:00:00Z';
 
+/** What LiteLLM's server needs of its `proxy` extra, which also brings a commercial package and a Rust front end. */
+const LITELLM_SERVER = `alembic apscheduler backoff backports-zstd casbin==1.43.0 cryptography expression<6 fastapi
+  fastapi-sso gunicorn httpx2 inquirerpy ldap3 litellm-proxy-extras==0.4.126.post2 mcp<3 meteorjson opentelemetry-sdk
+  pyjwt pynacl python-multipart redis restrictedpython rich semver sqlalchemy<2.1 tomlkit tzdata uvicorn uvloop websockets<16`;
+
 const PACKAGES = {
   uv: { registry: 'pip', pins: ['uv==0.13.15'] },
   aider: { registry: 'uv', pins: ['aider-chat==0.86.2'] },
@@ -20,6 +25,7 @@ const PACKAGES = {
     pins: ['llama-index-core==0.14.26', 'llama-index-llms-openai==0.9.1', 'llama-index-embeddings-openai==0.8.0'],
   },
   dspy: { registry: 'uv', pins: ['dspy==3.5.1'] },
+  litellm: { registry: 'uv', pins: ['litellm==1.114.2', ...LITELLM_SERVER.split(/\s+/)] },
   codex: { registry: 'npm', pins: ['@openai/codex@0.177.3'] },
   gemini: { registry: 'npm', pins: ['@google/gemini-cli@0.72.0'] },
   opencode: { registry: 'npm', pins: ['opencode-ai@1.19.5'] },

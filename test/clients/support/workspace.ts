@@ -43,11 +43,9 @@ function writeFiles(folder: string, files: Record<string, string>): void {
   }
 }
 
-/** A new home folder and git repository, in which a client runs with nothing of the caller's environment but PATH. */
-export function createWorkspace(proxy: string, order?: Order) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'run-')));
-  const [home, repository, temporary] = ['home', 'project', 'tmp'].map((name) => join(root, name));
-  const environment = {
+/** Nothing of the caller's environment but PATH. */
+export function cleanEnvironment(home: string, temporary: string, proxy: string) {
+  return {
     PATH: process.env.PATH,
     HOME: home,
     TMPDIR: temporary,
@@ -58,6 +56,13 @@ export function createWorkspace(proxy: string, order?: Order) {
     HTTPS_PROXY: proxy,
     NO_PROXY: '127.0.0.1',
   };
+}
+
+/** A new home folder and git repository, in which a client runs. */
+export function createWorkspace(proxy: string, order?: Order) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'run-')));
+  const [home, repository, temporary] = ['home', 'project', 'tmp'].map((name) => join(root, name));
+  const environment = cleanEnvironment(home, temporary, proxy);
 
   const files = Object.fromEntries(Object.keys(SOURCES).map((path) => [path, originalOf(path)]));
   if (order) files[order.file] = plant(order, files[order.file]);
