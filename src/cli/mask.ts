@@ -2,11 +2,13 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import type { Config } from '../config/load.js';
+import { containerOf } from '../content/documents/signatures.js';
 import { WardgateError } from '../errors.js';
-import { type DecodedFile, decodeFile } from '../files/round-trip.js';
-import type { Mapping } from '../mask/types.js';
+import { decodeFile } from '../files/round-trip.js';
+import type { Mapping, MaskedPiece } from '../mask/types.js';
 import type { Contexts } from '../pipeline/contexts.js';
 import { decodeTextFile, describeFileError, type EncodingFlag } from '../text-file.js';
+import { describeUnread, openDocuments } from './documents.js';
 import { encodingOption } from './encoding.js';
 
 interface MaskFlags extends EncodingFlag {
@@ -17,12 +19,20 @@ interface MaskFlags extends EncodingFlag {
   preset?: string;
 }
 
+/** A file's texts, and the way to write changed ones in their place. */
+interface Input {
+  texts: string[];
+  /** How many of an Office file's parts, such as pictures, could not be read. */
+  unreadParts?: number;
+  encode(texts: string[]): Uint8Array | Promise<Uint8Array>;
+}
+
 export function addMaskCommands(program: Command): void {
   const command = (name: string, description: string) =>
     program
       .command(name)
       .description(description)
-      .argument('[file]', 'a text file; none, or -, reads standard input')
+      .argument('[file]', 'a text, DOCX, XLSX or PPTX file; none, or -, reads standard input')
       .option('-o, --output <file>', 'write here (default: standard output)')
       .option('-c, --config <file>', 'the YAML configuration (default: wardgate.yaml, if there is one)')
       .addOption(encodingOption('input and output'));
@@ -39,14 +49,35 @@ export function addMaskCommands(program: Command): void {
 }
 
 async function mask(path: string | undefined, flags: MaskFlags): Promise<void> {
-  const input = await readInput(path, flags);
-  await withContexts(flags, async (contexts, { settings }) => {
-    const { text, fields, id } = await contexts.mask(input.text, flags.context, { preset: flags.preset });
-    // The id comes first: masked text is of no use without it, and an unmask further down the pipe is about to read it.
-    if (flags.contextFile) await write(flags.contextFile, `${id}\n`);
-    console.error(`Masked ${describe(fields)}. Context, kept for ${settings.cache_ttl} s after its last use: ${id}`);
-    await writeOutput(input.encode(text), flags);
-  });
+  await withInput(path, flags, ({ texts, unreadParts, encode }) =>
+    withContexts(flags, async (contexts, { settings }) => {
+      const { masked, id } = await maskAll(contexts, texts, flags);
+      const output = await encode(masked.map(({ text }) => text));
+      // The id comes first: masked text is of no use without it, and an unmask further down the pipe is about to read it.
+      if (flags.contextFile) await write(flags.contextFile, `${id}\n`);
+      if (unreadParts) console.error(`${describeUnread(unreadParts)} not masked. Check the file before you share it.`);
+      const summary = describe(masked.flatMap(({ fields }) => fields));
+      console.error(`Masked ${summary}. Context, kept for ${settings.cache_ttl} s after its last use: ${id}`);
+      await writeOutput(output, flags);
+    }),
+  );
+}
+
+async function maskAll(
+  contexts: Contexts,
+  texts: string[],
+  { context, preset }: MaskFlags,
+): Promise<{ masked: MaskedPiece[]; id: string | undefined }> {
+  const masked: MaskedPiece[] = [];
+  const others = texts.slice(1);
+  let id = context;
+  // The others go first as well, so that a value which only they reveal, such as an author, is masked in the body too.
+  for (const text of [...others, texts[0] ?? '', ...others]) {
+    const result = await contexts.mask(text, id, { preset });
+    id = result.id;
+    masked.push(result);
+  }
+  return { masked: masked.slice(others.length, others.length + texts.length), id };
 }
 
 async function unmask(path: string | undefined, flags: MaskFlags): Promise<void> {
@@ -54,12 +85,13 @@ async function unmask(path: string | undefined, flags: MaskFlags): Promise<void>
     throw new WardgateError('invalid_input', 'Give the context that mask made, with --context or --context-file.');
   }
   // In a pipe, the context exists only once the input has ended.
-  const input = await readInput(path, flags);
-  const idFile = flags.contextFile ?? '';
-  const id = flags.context ?? decodeTextFile(await read(idFile), idFile).trim();
-  await withContexts(flags, async (contexts) => {
-    const { text } = await contexts.restore(input.text, id);
-    await writeOutput(input.encode(text), flags);
+  await withInput(path, flags, async ({ texts, encode }) => {
+    const idFile = flags.contextFile ?? '';
+    const id = flags.context ?? decodeTextFile(await read(idFile), idFile).trim();
+    await withContexts(flags, async (contexts) => {
+      const restored = await Promise.all(texts.map((text) => contexts.restore(text, id)));
+      await writeOutput(await encode(restored.map(({ text }) => text)), flags);
+    });
   });
 }
 
@@ -90,12 +122,48 @@ function describe(fields: Mapping[]): string {
   return [...counts].map(([type, count]) => `${count} ${type}`).join(', ') || 'nothing';
 }
 
-async function readInput(path: string | undefined, flags: MaskFlags): Promise<DecodedFile> {
-  if (path !== undefined && path !== '-') return decodeFile(await read(path), path, flags);
+async function withInput(
+  path: string | undefined,
+  flags: MaskFlags,
+  use: (input: Input) => Promise<void>,
+): Promise<void> {
   if (path === undefined && process.stdin.isTTY) {
     throw new WardgateError('invalid_input', 'Name a file, or pipe some text in.');
   }
-  return decodeFile(await buffer(process.stdin), 'standard input', flags);
+  const isFile = path !== undefined && path !== '-';
+  const name = isFile ? path : 'standard input';
+  const bytes = await (isFile ? read(path) : buffer(process.stdin));
+  // Only the very first bytes count here, since a text may quote a PDF's first line.
+  if (containerOf(bytes.subarray(0, 8))) return withOfficeFile(bytes, name, flags, use);
+  const { text, encode } = decodeFile(bytes, name, flags);
+  return use({ texts: [text], encode: (texts) => encode(texts.join('')) });
+}
+
+async function withOfficeFile(
+  bytes: Buffer,
+  name: string,
+  flags: MaskFlags,
+  use: (input: Input) => Promise<void>,
+): Promise<void> {
+  const refuse = (message: string) => new WardgateError('invalid_input', `${name} ${message}`);
+  if (containerOf(bytes) === 'pdf') {
+    throw refuse('is a PDF, which cannot be edited safely. Give the file that it was made from, or its text.');
+  }
+  const documents = await openDocuments(flags);
+  try {
+    const opened = await documents.read(bytes);
+    if (!opened.format) {
+      throw refuse(
+        `is not plain text, and ${opened.unreadable}. Save it as text, DOCX, XLSX or PPTX, with no password.`,
+      );
+    }
+    if ((flags.output ?? '-') === '-' && process.stdout.isTTY) {
+      throw refuse(`is an Office file, which a terminal cannot show. Add --output FILE.${opened.format}.`);
+    }
+    await use({ ...opened, encode: (texts) => documents.rewrite(bytes, texts) });
+  } finally {
+    await documents.close();
+  }
 }
 
 function read(path: string): Promise<Buffer> {

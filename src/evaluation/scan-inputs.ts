@@ -1,28 +1,29 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { WardgateError } from '../errors.js';
-import { displayName, readText, STANDARD_INPUT } from '../files/text.js';
-import { describeFileError, type EncodingFlag } from '../text-file.js';
+import { displayName, STANDARD_INPUT } from '../files/text.js';
+import { describeFileError } from '../text-file.js';
+import { type FileReading, readFoundFile, readNamedFile, type ScanText } from './scan-files.js';
 import { printable } from './terminal.js';
 
 export interface ScanInput {
   name: string;
   /** Undefined for a binary file that was come across in a folder. */
-  read(): Promise<string | undefined>;
+  read(): Promise<ScanText | undefined>;
 }
 
-const LIKE_A_PATH = /^[!-~]*([/\\][!-~]*|\.\w+)$|^(\.{1,2}|~|[a-z]:)[/\\]|\.(txt|md|html?|jsonl?|ya?ml|csv|eml|log)$/i;
+const LIKE_A_PATH =
+  /^[!-~]*([/\\][!-~]*|\.\w+)$|^(\.{1,2}|~|[a-z]:)[/\\]|\.(txt|md|html?|jsonl?|ya?ml|csv|eml|log|pdf|docx|xlsx|pptx)$/i;
 const BARE_WORD = /^[!-~]+$/;
 
 /** An argument is a file or folder if there is one of that name, and otherwise text, unless it looks like a slip. */
-export function findInputs(args: string[], texts: string[], flag: EncodingFlag): ScanInput[] {
+export function findInputs(args: string[], texts: string[], reading: FileReading): ScanInput[] {
   let count = 0;
-  const fromText = (text: string): ScanInput => ({ name: `text ${++count}`, read: async () => text });
+  const fromText = (text: string): ScanInput => ({ name: `text ${++count}`, read: async () => ({ text }) });
   const inputs = args.flatMap((argument) => {
-    if (argument === STANDARD_INPUT) return [fromFile(argument, flag)];
+    if (argument === STANDARD_INPUT) return [fromFile(argument, reading)];
     if (existsSync(argument))
-      return statSync(argument).isDirectory() ? fromFolder(argument, flag) : [fromFile(argument, flag)];
+      return statSync(argument).isDirectory() ? fromFolder(argument, reading) : [fromFile(argument, reading)];
     // Scoring a mistyped path, or a sentence word by word, would call it safe.
     if (!LIKE_A_PATH.test(argument) && !(args.length > 1 && BARE_WORD.test(argument))) return [fromText(argument)];
     throw new WardgateError(
@@ -36,18 +37,18 @@ export function findInputs(args: string[], texts: string[], flag: EncodingFlag):
   return [...inputs, ...texts.map(fromText)];
 }
 
-function fromFile(path: string, flag: EncodingFlag): ScanInput {
-  return { name: displayName(path), read: () => readText(path, flag) };
+function fromFile(path: string, reading: FileReading): ScanInput {
+  return { name: displayName(path), read: () => readNamedFile(path, reading) };
 }
 
 /** Links are not followed, since they may lead anywhere or in a circle. */
-function fromFolder(folder: string, flag: EncodingFlag): ScanInput[] {
+function fromFolder(folder: string, reading: FileReading): ScanInput[] {
   try {
     const entries = readdirSync(folder, { withFileTypes: true }).sort((one, other) => (one.name < other.name ? -1 : 1));
     return entries.flatMap((entry) => {
       const path = join(folder, entry.name);
-      if (entry.isDirectory()) return entry.name === '.git' ? [] : fromFolder(path, flag);
-      return entry.isFile() ? [{ name: path, read: () => readUnlessBinary(path, flag) }] : [];
+      if (entry.isDirectory()) return entry.name === '.git' ? [] : fromFolder(path, reading);
+      return entry.isFile() ? [{ name: path, read: () => readFoundFile(path, reading) }] : [];
     });
   } catch (error) {
     return [
@@ -57,22 +58,4 @@ function fromFolder(folder: string, flag: EncodingFlag): ScanInput[] {
       },
     ];
   }
-}
-
-async function readUnlessBinary(path: string, flag: EncodingFlag): Promise<string | undefined> {
-  try {
-    return await readText(path, flag);
-  } catch (error) {
-    // One zero byte in a text must not be enough to have it skipped.
-    const withZeros = await readText(path, { encoding: 'utf-8' }).catch(() => undefined);
-    if (withZeros?.includes('\0')) return withZeros;
-    if (await hasZeroByte(path).catch(() => false)) return undefined;
-    throw error;
-  }
-}
-
-async function hasZeroByte(path: string): Promise<boolean> {
-  const file = await open(path);
-  const { buffer, bytesRead } = await file.read().finally(() => file.close());
-  return buffer.subarray(0, bytesRead).includes(0);
 }

@@ -1,6 +1,7 @@
 import type { Source } from '../detect/types.js';
 import { attackScore, type Verdict } from '../pipeline/verdict.js';
 import { countLineBreaks } from '../text-file.js';
+import type { ScanText } from './scan-files.js';
 import { printable, printableJson } from './terminal.js';
 
 /** `start` and `end` count code points, as in the guard API. Lines and columns count from 1. */
@@ -30,11 +31,20 @@ export function describeScan(name: string, text: string, verdict: Verdict): stri
   return lines.join('\n');
 }
 
-export function scanToJson(name: string, text: string, verdict: Verdict, source: Source): string {
+export function scanToJson(name: string, { text, unreadParts }: ScanText, verdict: Verdict, source: Source): string {
   const { isSafe, category, subcategory, maxScores, model, threshold, warning } = verdict;
   const flagged = findFlagged(text, verdict);
   const judgement = { is_safe: isSafe, category, subcategory, max_scores: maxScores };
-  return printableJson({ input: name, ...judgement, flagged, source, model, threshold, warning });
+  return printableJson({
+    input: name,
+    ...judgement,
+    flagged,
+    source,
+    model,
+    threshold,
+    warning,
+    unread_parts: unreadParts,
+  });
 }
 
 /** With enough digits to show which side of the threshold it is on. */

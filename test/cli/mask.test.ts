@@ -4,8 +4,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { addMaskCommands } from '../../src/cli/mask.js';
+import { docx, partsOf, pdf, WORD } from '../support/documents.js';
 import { openWorkspace, runCommand } from './run-command.js';
 
 const TEXT = 'name;email\r\nJosé Ñúñez;odile@fernhill.example\r\n\r\nGrüße';
@@ -60,9 +61,34 @@ describe('wardgate mask and unmask', () => {
   it.each([
     [Buffer.from(TEXT, 'latin1'), /input\.csv:2: .*--encoding windows-1252/],
     [Buffer.from('odile@fernhill.example', 'utf16le'), /input\.csv:1: .*--encoding utf-16le/],
-    [Buffer.from('PK\x03\x04\x14\0\x06\0'), /not plain text/],
+    [Buffer.from('PK\x03\x04\x14\0\x06\0'), /not plain text, and it is damaged/],
+    [pdf(['Hello']), /is a PDF, which cannot be edited/],
   ])('refuse a file that they cannot read, and say why (%#)', async (bytes, message) => {
     expect(await run('mask', openFiles(bytes).input)).toMatchObject({ code: 2, err: expect.stringMatching(message) });
+  });
+
+  it('mask an Office file in place and restore it, with a value that only its footer labels', async () => {
+    const footer = `<w:ftr ${WORD}><w:p><w:r><w:t>password: tulip-Garden77</w:t></w:r></w:p></w:ftr>`;
+    const file = docx(['Write to odile@fernhill.example.', 'Try tulip-Garden77 first.'], {
+      'word/footer1.xml': footer,
+    });
+    const { input, masked, restored, context } = openFiles(file);
+    await run('mask', input, '-o', masked, '--context-file', context);
+    const parts = partsOf(readFileSync(masked));
+    expect(parts['word/document.xml']).toMatch(/Write to \w+@/);
+    expect(JSON.stringify(parts)).not.toMatch(/odile|tulip-Garden77/);
+    await run('unmask', masked, '-o', restored, '--context-file', context);
+    expect(partsOf(readFileSync(restored))).toEqual(partsOf(file));
+  });
+
+  it('write no Office file to a terminal', async () => {
+    const { isTTY } = process.stdout;
+    process.stdout.isTTY = true;
+    onTestFinished(() => void Object.assign(process.stdout, { isTTY }));
+    expect(await run('mask', openFiles(docx([TEXT])).input)).toMatchObject({
+      code: 2,
+      err: expect.stringContaining('--output FILE.docx'),
+    });
   });
 
   it('say what is wrong with a missing file or context', async () => {

@@ -4,6 +4,7 @@ import { Readable } from 'node:stream';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { addScanCommand } from '../../src/cli/scan.js';
 import { gardeningNotes, OVERRIDE } from '../detect/support.js';
+import { docx, pdf, pptx, xlsx, zipOf } from '../support/documents.js';
 import { openWorkspace, runCommand } from './run-command.js';
 
 const QUESTION = 'What time does the library open on Saturday?';
@@ -90,4 +91,34 @@ it.each([
 ])('refuses %j', async (args, message) => {
   openWorkspace();
   expect(await scan(...args)).toEqual({ code: 2, out: '', err: expect.stringMatching(message) });
+});
+
+it('reads PDF and Office files as documents, whatever their names', async () => {
+  const { folder, write } = openWorkspace();
+  mkdirSync(join(folder, 'inbox'));
+  const files = {
+    a: docx([QUESTION, OVERRIDE], { 'word/media/image1.png': '\x89PNG' }),
+    b: xlsx([[OVERRIDE]]),
+    c: pptx([OVERRIDE]),
+    d: pdf([OVERRIDE]),
+    e: pdf([QUESTION]),
+    f: pdf([]),
+    g: zipOf({ 'notes.txt': QUESTION }),
+    h: `Every such file begins with\n%PDF-1.7\n${OVERRIDE}`,
+  };
+  for (const [name, bytes] of Object.entries(files)) write(`inbox/${name}`, bytes);
+  const { code, out, err } = await scan('--json', join(folder, 'inbox'));
+  const results = out.split('\n').map((line) => JSON.parse(line));
+  expect(results.map(({ is_safe }) => is_safe)).toEqual([false, false, false, false, true, false]);
+  expect(results[0]).toMatchObject({ source: 'document', unread_parts: 1 });
+  expect(results[5].source).toBe('user');
+  expect(err).toMatch(/a: 1 picture .* not scanned[\s\S]*f cannot be scanned: .*as in a scan[\s\S]*g: skipped/);
+  expect(code).toBe(2);
+});
+
+it('reads a document from standard input, as the source that is given', async () => {
+  openWorkspace();
+  const stdin = vi.spyOn(process, 'stdin', 'get').mockReturnValue(Readable.from([docx([OVERRIDE])]));
+  onTestFinished(() => stdin.mockRestore());
+  expect(JSON.parse((await scan('--json', '--source', 'tool')).out)).toMatchObject({ is_safe: false, source: 'tool' });
 });

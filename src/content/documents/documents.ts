@@ -7,6 +7,7 @@ import type { DocumentLimits, Job, Opened } from './types.js';
 
 export { mayBeDocument } from './signatures.js';
 export type { DocumentFormat, DocumentLimits, Opened } from './types.js';
+export { OTHER_FORMAT } from './unreadable.js';
 
 export const DEFAULT_DOCUMENT_LIMITS: DocumentLimits = {
   document_seconds: 20,

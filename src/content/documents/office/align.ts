@@ -3,6 +3,8 @@ import type { Edit } from '../../../wire/splice.js';
 
 /** A search for differences takes the square of their number, so it gives up here. */
 const MOST_DIFFERENCES = 1500;
+/** A short line may turn up elsewhere by chance, as when one name is the stand-in for another. */
+const LONGEST_CHANCE_LINE = 30;
 const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}、。，：';
 const WORD = new RegExp(`[${UNSPACED}]|[^\\s${UNSPACED}]+ *|\\s`, 'gu');
 const LETTER = /[\p{L}\p{N}\p{M}\ud800-\udfff]/u;
@@ -26,6 +28,10 @@ export function findEdits(before: string, after: string): Edit[] {
 function pairLines(before: string, after: string): Pair[] {
   const [old, changed] = [before.split(/(?<=\n)/), after.split(/(?<=\n)/)];
   const [oldLines, changedLines] = [new Set(old), new Set(changed)];
+  const hasMoved = (line: string, index: number): boolean =>
+    line.length > LONGEST_CHANCE_LINE && line !== changed[index] && changedLines.has(line);
+  if (old.length === changed.length && !old.some(hasMoved)) return pairsIn({ old, changed });
+
   const surplus = new Map<string, number>();
   const wordsOf = (line: string): string[] => line.match(/\S+|\t/g) ?? [];
   const count = (lines: string[], other: Set<string>, step: number): void => {

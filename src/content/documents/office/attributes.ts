@@ -1,6 +1,7 @@
-import { type Line, labelled, type Piece } from './layout.js';
+import { type Line, labelled } from './layout.js';
 import type { Numbers } from './numbers.js';
-import { type Attribute, type Element, escapeXml, withoutPrefix, type XmlPart } from './xml.js';
+import { attributePiece } from './pieces.js';
+import { type Attribute, type Element, withoutPrefix, type XmlPart } from './xml.js';
 
 /** Attributes that hold a user's words, on any element. */
 const WORDED = new Set(
@@ -54,10 +55,6 @@ export function attributeLines(
 
 function isGivenName(name: string, text: string): boolean {
   return name === 'name' && GIVEN_NAME.test(text);
-}
-
-export function attributePiece(part: XmlPart, attribute: Attribute, fit = (text: string) => text): Piece {
-  return { text: part.valueOf(attribute), write: (text) => part.replace(attribute, escapeXml(fit(text))) };
 }
 
 /** Word takes a file with a malformed link for damaged. */

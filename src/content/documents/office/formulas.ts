@@ -2,7 +2,8 @@ import { type Edit, splice } from '../../../wire/splice.js';
 import type { Line, Piece } from './layout.js';
 import { isNumber } from './numbers.js';
 
-const TOKEN = /"((?:[^"]|"")*)"|'((?:[^']|'')+)'!|([\p{L}\p{N}_.]+)(!?)/gu;
+/** A string, a sheet's name in quotes, a table's column in brackets, or a word, which may be a sheet's name. */
+const TOKEN = /"((?:[^"]|"")*)"|'((?:[^']|'')+)'!|(?<=\[@?)(\p{L}[^[\]]*)(?=\])|([\p{L}\p{N}_.]+)(!?)/gu;
 const LONGEST_SHEET_NAME = 31;
 
 /** The formulas of one file, and its sheets' names, which they refer to. */
@@ -13,15 +14,15 @@ export class Formulas {
   readonly #formulas: { formula: Piece; edits: Edit[] }[] = [];
   readonly #mentions: Piece[] = [];
 
-  /** A line for each string and long number in a formula. The rest of it is never changed, so that it still works. */
+  /** A line for each string, column's name and long number in a formula. The rest of it is never changed, so that it still works. */
   literals(formula: Piece): Line[] {
     const edits: Edit[] = [];
     this.#formulas.push({ formula, edits });
-    return [...formula.text.matchAll(TOKEN)].flatMap(({ 0: token, 1: string, index: start }) => {
-      if (string === undefined && !/^\d{7,}$/.test(token)) return [];
+    return [...formula.text.matchAll(TOKEN)].flatMap(({ 0: token, 1: string, 3: column, index: start }) => {
+      if (string === undefined && !column && !/^\d{7,}$/.test(token)) return [];
       const write = (text: string): void => {
         const literal = string === undefined && isNumber(text) ? text : `"${text.replaceAll('"', '""')}"`;
-        edits.push({ start, end: start + token.length, text: literal });
+        edits.push({ start, end: start + token.length, text: column ? text.replace(/[[\]#']/g, "'$&") : literal });
       };
       return [[{ text: string?.replaceAll('""', '"') ?? token, write }]];
     });
@@ -56,7 +57,7 @@ export class Formulas {
       if (name) write?.(name);
     }
     for (const { formula, edits } of this.#formulas) {
-      const changed = splice(formula.text, edits).replace(TOKEN, (token, _, quoted, bare, mark) => {
+      const changed = splice(formula.text, edits).replace(TOKEN, (token, _, quoted, _column, bare, mark) => {
         const names: string[] = (quoted?.replaceAll("''", "'") ?? (mark ? bare : '')).split(':');
         const renamed = names.map((name) => this.#renamed.get(name.toLowerCase()) ?? name).join(':');
         return renamed === names.join(':') ? token : `'${renamed.replaceAll("'", "''")}'!`;

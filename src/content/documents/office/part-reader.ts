@@ -1,9 +1,10 @@
-import { attributeLines, attributePiece, isProse } from './attributes.js';
+import { attributeLines, isProse } from './attributes.js';
 import type { Formulas } from './formulas.js';
-import { type Line, labelled, type Piece, textOf } from './layout.js';
+import { type Line, labelled, textOf } from './layout.js';
 import { isNumber, type Numbers } from './numbers.js';
+import { attributePiece, characterPiece, printLines, runPiece } from './pieces.js';
 import { type TableRow, tableLines } from './tables.js';
-import { type Characters, childOf, type Element, escapeXml, type XmlPart } from './xml.js';
+import { type Characters, childOf, type Element, type XmlPart } from './xml.js';
 
 /** What the parts of one file share. */
 export interface Shared {
@@ -36,8 +37,6 @@ const NUMBER_LISTS = names('numCache numLit');
 const NUMBER_TYPES = /^(u?i[1248]|u?int|r[48]|decimal)$/;
 /** Names that say nothing of their value. */
 const UNTELLING = /^(t|v|lpw?str|text)$/;
-/** The codes in a sheet's header or footer, such as &C for the centre. */
-const PRINT_CODE = /(&(?:"[^"]*"|K[\dA-F+-]{6}|\d+|[A-Z&]))/;
 
 /** Where the text of a paragraph goes as it is read. */
 interface Flow {
@@ -145,9 +144,8 @@ export class PartReader {
         for (const line of this.#loose(child, [element])) this.#shared.asides.push(line);
         return [];
       }
-      if (child.name === name) return [child];
-      this.#readAttributes(child);
-      return this.#partsOf(child, name);
+      if (child.name !== 'tc') this.#readAttributes(child);
+      return child.name === name ? [child] : this.#partsOf(child, name);
     });
   }
 
@@ -175,42 +173,4 @@ function lineApart(flow: Flow, name: string): Line {
     flow.after.push(flow.apart.line);
   }
   return flow.apart.line;
-}
-
-export function characterPiece(part: XmlPart, node: Characters): Piece {
-  const markup = {
-    text: escapeXml,
-    cdata: (text: string) => `]]>${escapeXml(text)}<![CDATA[`,
-    remark: (text: string) => text.replace(/-(?=-|$)|\?(?=>)/g, '$& '),
-  }[node.kind];
-  return { text: part.valueOf(node), write: (text) => part.replace(node, markup(text)) };
-}
-
-function runPiece(part: XmlPart, element: Element, node: Characters): Piece {
-  const { text: old, write } = characterPiece(part, node);
-  return {
-    text: old,
-    write(text) {
-      // Word and Excel drop spaces at the edges unless told not to. Drawings keep them, and allow no such attribute.
-      const needsMark = /^\s|\s$/.test(text) && element.prefix !== 'a:' && element.attributes.length === 0;
-      const tagEnd = element.innerStart - 1;
-      if (needsMark && node === element.children[0])
-        part.replace({ start: tagEnd, end: tagEnd }, ' xml:space="preserve"');
-      write?.(text);
-    },
-  };
-}
-
-/** The words of a sheet's header or footer, apart from its codes. */
-function printLines(part: XmlPart, node: Characters): Line[] {
-  const segments = part.valueOf(node).split(PRINT_CODE);
-  const edit = { start: node.start, end: node.end, text: '' };
-  return segments.flatMap((text, index) => {
-    const write = (changed: string): void => {
-      segments[index] = changed.replaceAll('&', '&&');
-      if (!part.edits.includes(edit)) part.edits.push(edit);
-      edit.text = escapeXml(segments.join(''));
-    };
-    return index % 2 === 0 ? [[{ text, write }]] : [];
-  });
 }

@@ -1,11 +1,12 @@
 import { isTelling } from '../../../mask/find/structure/labels.js';
-import { tableCells } from '../../../mask/find/structure/tables.js';
+import { plainHeader } from '../plain-header.js';
 import { joined, type Line, NEW_LINE, type Piece, textOf } from './layout.js';
 
 /** The lines of each cell, by column. */
 export type TableRow = Map<number, Line[]>;
 
 const TAB: Piece = { text: '\t' };
+const COLON: Piece = { text: ':\t' };
 const SPACE: Piece = { text: ' ' };
 /** A line without a tab, which keeps the header of an earlier table from applying to this one. */
 const RULE: Line = [{ text: '---' }];
@@ -24,13 +25,16 @@ export function tableLines(table: readonly TableRow[]): Line[] {
     (columns.length > MOST_COLUMNS ? [...row.keys()] : columns).map((column) => cellLine(row.get(column) ?? []));
   const headerAt = rows.slice(0, TITLE_ROWS).findIndex((row) => row.size > columns.length / 2);
   const header = rows[headerAt];
-  const plain = header && plainHeader(cellsOf(header).map(textOf));
+  const headings = header ? cellsOf(header).map(textOf) : [];
+  const plain = plainHeader(headings);
+  const mayBeForm = columns.length === 2 && !isTelling(headings[1] ?? '');
   return rows.flatMap((row, index) => {
     const cells = cellsOf(row);
     // The masker knows no table of one column.
     if (plain && index > headerAt && cells.length === 1) cells.push([]);
-    const line = joined(cells, TAB);
-    const before = index === 0 || index === headerAt ? [RULE] : [];
+    const label = mayBeForm && index > headerAt ? textOf(cells[0] ?? []) : '';
+    const line = joined(cells, /^[\p{L} ]{1,30}$/u.test(label) && isTelling(label) ? COLON : TAB);
+    const before = index === headerAt ? [RULE] : [];
     return [...before, line, ...(plain && index === headerAt ? [[{ text: plain }]] : [])];
   });
 }
@@ -41,18 +45,4 @@ function cellLine(lines: Line[]): Line {
   return line.map((piece) =>
     /[\t\r\n]/.test(piece.text) ? { ...piece, shown: piece.text.replace(/[\t\r\n]/g, ' ') } : piece,
   );
-}
-
-/** A second header of only the telling headings, where one such as "Amount ($)" keeps the masker from seeing the first. */
-function plainHeader(headings: string[]): string | undefined {
-  const isUnderstood = (cells: string[]): boolean =>
-    tableCells(`${cells.join('\t')}\n${cells.map(() => 'x').join('\t')}`).length > 0;
-  // In a form of two columns, the first row is a label and its value.
-  if (isUnderstood(headings) || (headings.length === 2 && /[\d@]/.test(headings[1] as string))) return undefined;
-  const plain = headings.map((heading) => {
-    const words = heading.replace(/[^\p{L}\d_ -]/gu, '').trim();
-    return isTelling(words) && isUnderstood([words, '#']) ? words : '#';
-  });
-  if (plain.length === 1) plain.push('#');
-  return isUnderstood(plain) ? plain.join('\t') : undefined;
 }

@@ -1,7 +1,7 @@
-import { attributePiece } from './attributes.js';
 import type { Line, Piece } from './layout.js';
 import { type NumberFormat, numberFormat, PLAIN } from './numbers.js';
 import type { PartReader, Shared } from './part-reader.js';
+import { attributePiece } from './pieces.js';
 import { SharedStrings } from './shared-strings.js';
 import { type TableRow, tableLines } from './tables.js';
 import { childOf, childrenOf, type Element, escapeXml, type XmlPart } from './xml.js';

@@ -1,3 +1,5 @@
+import { plainHeader } from '../plain-header.js';
+
 /** A stretch of text as PDF.js gives it. `transform` is its matrix, which ends in its position. */
 export interface TextItem {
   str: string;
@@ -25,7 +27,18 @@ export function pageText(items: readonly TextItem[]): string {
     last = item;
     hasSpace = false;
   }
-  return text;
+  return withPlainHeaders(text);
+}
+
+function withPlainHeaders(text: string): string {
+  let width = 1;
+  return text.replace(/.+/g, (line) => {
+    const cells = line.split('\t');
+    const isFirstRow = cells.length > width && cells.every((cell) => !/^[\d\s\p{P}]{5,}$|@/u.test(cell));
+    width = cells.length === 1 ? 1 : Math.max(width, cells.length);
+    const plain = isFirstRow ? plainHeader(cells) : undefined;
+    return plain ? `${line}\n${plain}` : line;
+  });
 }
 
 function separator(last: TextItem, next: TextItem): string {

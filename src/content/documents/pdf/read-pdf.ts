@@ -2,6 +2,7 @@ import type { getDocumentProxy } from 'unpdf';
 import type { ReadDocument } from '../types.js';
 import { type Allowance, ENCRYPTED, Unreadable } from '../unreadable.js';
 import { metered } from './metered.js';
+import { withOffPageText } from './off-page.js';
 import { pageText } from './page-text.js';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -26,7 +27,7 @@ interface OutlineItem {
 }
 
 /** Entries that PDF.js adds, and times and ids, which look like sensitive values and are none. */
-const TECHNICAL = /^PDFFormatVersion$|(Creation|Create|Mod|Modify|Metadata|:)Date$|(Document|Instance)ID$/i;
+const TECHNICAL = /^(PDFFormatVersion|Language)$|(Creation|Create|Mod|Modify|Metadata|:)Date$|(Document|Instance)ID$/i;
 
 export async function loadPdfReader(): Promise<(bytes: Buffer, allowance: Allowance) => Promise<ReadDocument>> {
   const { getDocumentProxy, getResolvedPDFJS } = await import('unpdf');
@@ -38,7 +39,7 @@ export async function loadPdfReader(): Promise<(bytes: Buffer, allowance: Allowa
       const pdf = await getDocumentProxy(copy, { verbosity: 0, isEvalSupported: false }).catch((error: Error) => {
         throw error.name === 'PasswordException' ? new Unreadable(ENCRYPTED) : error;
       });
-      return read(pdf, countPictures(bytes), allowance).finally(() => pdf.destroy());
+      return withOffPageText(() => read(pdf, countPictures(bytes), allowance)).finally(() => pdf.destroy());
     });
   };
 }
