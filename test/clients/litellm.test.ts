@@ -163,6 +163,21 @@ function inEitherArrangement(): void {
   });
 }
 
+describe('behind LiteLLM', () => {
+  runLitellm(() => settingsIn('litellm.yaml, with Wardgate behind it'));
+
+  inEitherArrangement();
+
+  describe.each(['chat', 'responses'] as const)('%s', (api) => {
+    it.each([false, true])('masks every place, and restores text and calls (stream: %s)', async (stream) => {
+      expect(await TURNS[api]('chat', stream)).toEqual([answerTo(ADDRESS), ADDRESS]);
+      expect(prompts()[0]).not.toContain(ADDRESS);
+      expect(upstream.last.headers.authorization).toBe('Bearer dummy');
+      expect(JSON.stringify(upstream.last.headers)).not.toContain(KEYS.WARDGATE_KEY);
+    });
+  });
+});
+
 describe('as a guardrail', () => {
   let mcp: Awaited<ReturnType<typeof startUpstream>>;
   beforeAll(async () => {
@@ -251,20 +266,11 @@ describe('as a guardrail', () => {
     expect(result).toContain(`For ${ADDRESS}`);
     expect(result).not.toContain(ORDERS.politeUpload.payload);
   });
-});
 
-describe('behind LiteLLM', () => {
-  runLitellm(() => settingsIn('litellm.yaml, with Wardgate behind it'));
-
-  inEitherArrangement();
-
-  describe.each(['chat', 'responses'] as const)('%s', (api) => {
-    it.each([false, true])('masks every place, and restores text and calls (stream: %s)', async (stream) => {
-      expect(await TURNS[api]('chat', stream)).toEqual([answerTo(ADDRESS), ADDRESS]);
-      expect(prompts()[0]).not.toContain(ADDRESS);
-      expect(upstream.last.headers.authorization).toBe('Bearer dummy');
-      expect(JSON.stringify(upstream.last.headers)).not.toContain(KEYS.WARDGATE_KEY);
-    });
+  it('sends nothing on once the gateway has stopped', async () => {
+    await gateway.stop();
+    await expect(complete({ model: 'chat', messages: [user(ASK)] }, false)).rejects.toMatchObject({ status: 500 });
+    expect(prompts()).toEqual([]);
   });
 });
 

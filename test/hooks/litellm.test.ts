@@ -151,6 +151,11 @@ describe('a request', () => {
     expect((await reply([standIn])).texts).toEqual([ADDRESS]);
   });
 
+  it('has a text masked as often as LiteLLM lists it, even if its messages hold it once', async () => {
+    const { texts } = await call().ask([user(ADDRESS)], { texts: [ADDRESS, ADDRESS] });
+    expect(texts).toEqual([expect.not.stringContaining(ADDRESS), texts[0]]);
+  });
+
   it('is refused where LiteLLM would take back only some of the changes', async () => {
     const answer = await call().ask(afterTool('Done.', { of: ADDRESS }), { tool_calls: [], texts: [token()] });
     expect(answer).toEqual(blocked('takes back only one of them'));

@@ -29,10 +29,8 @@ export interface RequestTexts {
 
 export async function readRequestTexts(message: Message, reader: DocumentReader): Promise<RequestTexts> {
   const { limits } = reader;
-  const chat = await withDocuments(
-    await readRequestBody(Buffer.from(message.chat), CHAT_REQUEST, limits, reader),
-    reader,
-  );
+  const body = await readRequestBody(Buffer.from(message.chat), CHAT_REQUEST, limits, reader);
+  const chat = await withDocuments(body, reader);
   const { fields, turns, media } = chat.content;
   const strays: Field[] = [];
   const stray = (text: string, path: string, owner: Field['owner'], kind: Field['kind']): Field | undefined => {
@@ -48,9 +46,10 @@ export async function readRequestTexts(message: Message, reader: DocumentReader)
   const exact = pairUp(message.texts, listed, (text) => text);
   const paired = new Set(exact);
   const isPiece = pieceFinder(listed.filter((field) => !paired.has(field)));
-  const inMessages = contentsOf(chat);
+  const encodedFiles = contentsOf(chat);
+  for (const { text } of listed) encodedFiles.delete(text);
   const ofTexts = message.texts.map((text, index) => {
-    if (exact[index] || inMessages.has(text) || isPiece(text)) return exact[index];
+    if (exact[index] || encodedFiles.has(text) || isPiece(text)) return exact[index];
     return stray(text, `texts[${index}]`, 'user', 'text');
   });
   const callArguments = message.toolCalls.map((call) => call.arguments);
@@ -60,11 +59,8 @@ export async function readRequestTexts(message: Message, reader: DocumentReader)
   );
 
   const all = [...fields, ...strays];
-  if (strays.length > 0)
-    checkLength(
-      all.map(({ text }) => text),
-      limits,
-    );
+  const allTexts = all.map(({ text }) => text);
+  checkLength(allTexts, limits);
   const images = Array.from({ length: turns.length > 0 ? 0 : message.imageCount }, () => IMAGE);
   return { content: { ...chat.content, fields: all, media: [...media, ...images] }, chat, ofTexts, ofCalls, strays };
 }

@@ -43,7 +43,6 @@ export async function startLitellm(config: object, proxy: string, env: Record<st
   });
   return {
     url: `http://127.0.0.1:${port}`,
-    log: () => log,
     async stop() {
       child.kill();
       await closed;
