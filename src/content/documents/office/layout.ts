@@ -24,7 +24,12 @@ export function labelled(label: string | undefined, line: Line): Line {
 }
 
 export function joined(lines: readonly Line[], separator: Piece): Line {
-  return lines.flatMap((line, index) => (index === 0 ? line : [separator, ...line]));
+  const pieces: Line = [];
+  for (const [index, line] of lines.entries()) {
+    if (index > 0) pieces.push(separator);
+    for (const piece of line) pieces.push(piece);
+  }
+  return pieces;
 }
 
 /** Shows once a line that stands in many places, such as an author's name, and writes it to all of them. */

@@ -33,15 +33,16 @@ export class OfficeFile {
   /** By name, in lower case. */
   readonly #parts = new Map<string, XmlPart>();
   readonly #embedded = new Map<ZipEntry, OfficeFile>();
-  readonly #shared: Shared = { formulas: new Formulas(), numbers: new Numbers(), asides: [] };
+  readonly #shared: Shared;
   readonly #changed = new Map<ZipEntry, Buffer>();
   #body: Line[] = [];
   #rest: Line[] = [];
   #layouts: Layout[] = [];
   #workbook: Workbook | undefined;
-  #original: Buffer;
+  readonly #original: Buffer;
 
-  private constructor(bytes: Buffer, entries: ZipEntry[]) {
+  private constructor(bytes: Buffer, entries: ZipEntry[], numbers: Numbers) {
+    this.#shared = { formulas: new Formulas(), numbers, asides: [] };
     this.#original = bytes;
     this.#entries = entries;
   }
@@ -66,8 +67,7 @@ export class OfficeFile {
   }
 
   static async #read(bytes: Buffer, allowance: Allowance, depth: number, numbers: Numbers): Promise<OfficeFile> {
-    const file = new OfficeFile(bytes, await unzip(bytes, allowance));
-    file.#shared.numbers = numbers;
+    const file = new OfficeFile(bytes, await unzip(bytes, allowance), numbers);
     const others = file.#entries.filter((entry) => !file.#takeAsXml(entry));
     file.#layOut();
     const thumbnail = file.#thumbnail()?.target;

@@ -31,7 +31,7 @@ const SETTINGS = names(
   `posOffset align pctWidth pctHeight pctPosHOffset pctPosVOffset col colOff row rowOff Anchor Row Column AutoFill
    tableStyleId formatCode attrName sqref created modified lastPrinted revision TotalTime Pages Words Characters
    CharactersWithSpaces Lines Paragraphs Slides Notes HiddenSlides MMClips DocSecurity ScaleCrop LinksUpToDate SharedDoc
-   HyperlinksChanged Application AppVersion PresentationFormat bool filetime`,
+   HyperlinksChanged TextHAlign TextVAlign Application AppVersion PresentationFormat bool filetime`,
 );
 const NUMBER_LISTS = names('numCache numLit');
 const NUMBER_TYPES = /^(u?i[1248]|u?int|r[48]|decimal)$/;
@@ -150,6 +150,7 @@ export class PartReader {
   }
 
   #readAttributes(element: Element): void {
+    if (element.attributes.length === 0) return;
     const { asides, formulas, numbers } = this.#shared;
     const attributes = element.attributes.filter((attribute) => {
       if (this.#isForeign) return true;

@@ -122,6 +122,9 @@ function parse(source: string): Element {
   const leave = (innerEnd: number, end: number): void => {
     current.innerEnd = innerEnd;
     current.end = end;
+    // An array that has grown keeps spare room, which would be half of a large sheet's memory.
+    current.children = current.children.slice();
+    current.attributes = current.attributes.slice();
     current = outer.pop() ?? refuse();
   };
   const ignore = (): void => {};

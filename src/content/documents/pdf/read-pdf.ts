@@ -27,7 +27,8 @@ interface OutlineItem {
 }
 
 /** Entries that PDF.js adds, and times and ids, which look like sensitive values and are none. */
-const TECHNICAL = /^(PDFFormatVersion|Language)$|(Creation|Create|Mod|Modify|Metadata|:)Date$|(Document|Instance)ID$/i;
+const TECHNICAL =
+  /^(PDFFormatVersion|Language|EncryptFilterName)$|(Creation|Create|Mod|Modify|Metadata|:)Date$|(Document|Instance)ID$/i;
 
 export async function loadPdfReader(): Promise<(bytes: Buffer, allowance: Allowance) => Promise<ReadDocument>> {
   const { getDocumentProxy, getResolvedPDFJS } = await import('unpdf');
