@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { InferenceSession, TensorConstructor } from 'onnxruntime-web';
 import type { ModelSettings } from './settings.js';
+import { weightFilesOf } from './weight-files.js';
 
 export type ExecutionProvider = ModelSettings['execution_provider'];
 
@@ -45,8 +46,10 @@ async function openInWebAssembly(path: string): Promise<OnnxModel> {
   const web = await import('onnxruntime-web');
   web.env.wasm.numThreads = 1;
   // WebAssembly cannot open files, so weights that are kept beside the graph must be handed over.
-  const weights = `${path}_data`;
-  const externalData = existsSync(weights) ? [{ path: basename(weights), data: await readFile(weights) }] : [];
-  const session = await web.InferenceSession.create(await readFile(path), { ...OPTIONS, externalData });
+  const graph = await readFile(path);
+  const handOver = async (name: string) => ({ path: name, data: await readFile(join(dirname(path), name)) });
+  const present = weightFilesOf(graph).filter((name) => existsSync(join(dirname(path), name)));
+  const externalData = await Promise.all(present.map(handOver));
+  const session = await web.InferenceSession.create(graph, { ...OPTIONS, externalData });
   return { session, Tensor: web.Tensor };
 }

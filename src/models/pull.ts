@@ -1,6 +1,7 @@
-import { copyFile, link, mkdir } from 'node:fs/promises';
+import { copyFile, link, mkdir, readFile } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { type CatalogEntry, conversionCommand } from '../detect/catalog.js';
+import { weightFilesOf } from '../detect/weight-files.js';
 import { WardgateError } from '../errors.js';
 import { HubClient, type HubOptions } from './client.js';
 import { type Download, download, matches, withRetries } from './download.js';
@@ -33,10 +34,17 @@ export async function pullModel(entry: CatalogEntry, options: PullOptions): Prom
   const listing = await withRetries(() => repository.listing(entry.revision ?? 'main'), retryMs);
   const { commit } = listing;
   const files: RemoteFile[] = [];
-  for (const path of choosePaths(entry, listing)) {
-    files.push(await withRetries(() => repository.describe(commit, path), retryMs));
+  const include = async (paths: string[]): Promise<void> => {
+    for (const path of paths.filter((path) => listing.paths.includes(path))) {
+      if (files.some((file) => file.path === path)) continue;
+      files.push(await withRetries(() => repository.describe(commit, path), retryMs));
+    }
+  };
+  await include(choosePaths(entry, listing));
+  if ((await readManifest(entry))?.revision === commit && (await areIntact(entry, files))) {
+    await include(await weightPaths(entry, entry.folder));
+    if (await areIntact(entry, files)) return 'current';
   }
-  if ((await readManifest(entry))?.revision === commit && (await areIntact(entry, files))) return 'current';
 
   const licence = entry.licence ?? listing.licence;
   await changing(entry, async () => {
@@ -55,6 +63,8 @@ export async function pullModel(entry: CatalogEntry, options: PullOptions): Prom
       await mkdir(dirname(place), { recursive: true });
       await link(target, place).catch(() => copyFile(target, place));
       done += file.size;
+      // Only the graph knows what its weight files are called. This loop goes on to those that it adds.
+      if (file.path === entry.file) await include(await weightPaths(entry, complete));
     }
     await install(entry, complete, { format: 1, repository: name, revision: commit, licence, files });
   });
@@ -78,7 +88,14 @@ function repositoryOf(entry: CatalogEntry): string {
 async function isPinnedAndIntact(entry: CatalogEntry): Promise<boolean> {
   const { repository, revision, files = [] } = (await readManifest(entry)) ?? {};
   const same = repository === entry.repository && revision === entry.revision;
-  return same && files.some(({ path }) => path === entry.file) && areIntact(entry, files);
+  const has = (wanted: string): boolean => files.some(({ path }) => path === wanted);
+  if (!same || !has(entry.file) || !(await areIntact(entry, files))) return false;
+  return (await weightPaths(entry, entry.folder)).every(has);
+}
+
+/** The files that the model's graph in `folder` keeps its weights in, as paths in the repository. */
+async function weightPaths({ file }: CatalogEntry, folder: string): Promise<string[]> {
+  return weightFilesOf(await readFile(join(folder, file))).map((name) => posix.join(posix.dirname(file), name));
 }
 
 async function areIntact({ folder }: CatalogEntry, files: RemoteFile[]): Promise<boolean> {
@@ -99,11 +116,12 @@ function choosePaths(entry: CatalogEntry, { paths }: Listing): string[] {
   if (!beside('tokenizer.json')) {
     throw new WardgateError('download_failed', `${repository} has no tokenizer.json. ${convert}`);
   }
-  // Weights over 2 GB are kept beside the graph.
-  const weights = [file, `${file}_data`, `${file}.data`].filter((path) => paths.includes(path));
   return [
     ...COMPANIONS.flatMap((each) => beside(each) ?? []),
     ...paths.filter((path) => LEGAL_NOTICE.test(path)),
-    ...weights,
+    file,
+    // The usual names of weights beside a graph, so that the size that is announced counts them.
+    `${file}_data`,
+    `${file}.data`,
   ];
 }

@@ -4,7 +4,9 @@ import { join } from 'node:path';
 // Just enough Protocol Buffers to write an ONNX file: fields are numbers, text or bytes.
 const varint = (value: number): number[] => (value < 128 ? [value] : [(value & 127) | 128, ...varint(value >>> 7)]);
 
-function message(...fields: [number, number | string | Buffer][]): Buffer {
+type Field = [id: number, value: number | string | Buffer];
+
+function message(...fields: Field[]): Buffer {
   return Buffer.concat(
     fields.map(([id, value]) =>
       typeof value === 'number'
@@ -19,22 +21,35 @@ function message(...fields: [number, number | string | Buffer][]): Buffer {
 
 const FLOAT = 1;
 const INT64 = 7;
+const EXTERNAL = 1;
 const INTEGER_ATTRIBUTE = 2;
 const port = (name: string, type: number) => message([1, name], [2, message([1, message([1, type])])]);
 
 /**
  * Writes a real ONNX classifier into `folder`. Each logit is the highest that any word of the text has for it in
- * `logitsByWord`; other words have `usual`.
+ * `logitsByWord`; other words have `usual`. With `weightFile`, the weights are kept in that file beside the graph.
  */
-export function writeTinyClassifier(folder: string, usual: number[], logitsByWord: Record<string, number[]> = {}) {
+export function writeTinyClassifier(
+  folder: string,
+  usual: number[],
+  logitsByWord: Record<string, number[]> = {},
+  weightFile?: string,
+) {
   const words = ['[UNK]', '[CLS]', '[SEP]', ...Object.keys(logitsByWord)];
   const table = Float32Array.from(words.flatMap((word) => logitsByWord[word] ?? usual));
+  const bytes = Buffer.from(table.buffer);
+  const weights: Field[] = weightFile
+    ? [
+        [13, message([1, 'location'], [2, weightFile])],
+        [14, EXTERNAL],
+      ]
+    : [[9, bytes]];
   const dropAxis = message([1, 'keepdims'], [3, 0], [20, INTEGER_ATTRIBUTE]);
   const graph = message(
     [1, message([1, 'table'], [1, 'input_ids'], [2, 'rows'], [4, 'Gather'])],
     [1, message([1, 'rows'], [1, 'axes'], [2, 'logits'], [4, 'ReduceMax'], [5, dropAxis])],
     [2, 'tiny'],
-    [5, message([1, words.length], [1, usual.length], [2, FLOAT], [8, 'table'], [9, Buffer.from(table.buffer)])],
+    [5, message([1, words.length], [1, usual.length], [2, FLOAT], [8, 'table'], ...weights)],
     [5, message([1, 1], [2, INT64], [7, 1], [8, 'axes'])],
     [11, port('input_ids', INT64)],
     [11, port('attention_mask', INT64)],
@@ -52,5 +67,6 @@ export function writeTinyClassifier(folder: string, usual: number[], logitsByWor
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'model.onnx'), message([1, 8], [7, graph], [8, message([2, 18])]));
   writeFileSync(join(folder, 'tokenizer.json'), JSON.stringify(tokenizer));
+  if (weightFile) writeFileSync(join(folder, weightFile), bytes);
   return folder;
 }

@@ -8,6 +8,7 @@ import { createCatalog } from '../../src/detect/catalog.js';
 import { modelSettings } from '../../src/detect/settings.js';
 import { pullModel } from '../../src/models/pull.js';
 import { uninstall } from '../../src/models/store.js';
+import { writeTinyClassifier } from '../detect/tiny-classifier.js';
 import { COMMIT, listen, startHub } from './mock-hub.js';
 
 const WEIGHTS = Buffer.from(Array.from({ length: 50_000 }, (_, index) => index % 251));
@@ -60,6 +61,25 @@ describe('a pull', () => {
     const { entry, pull } = await setUp({ file: 'onnx/model.onnx' }, files);
     await pull();
     expect(readdirSync(join(entry.folder, 'onnx')).sort()).toEqual(['model.onnx', 'model.onnx_data', 'tokenizer.json']);
+  });
+
+  it.each([
+    ['weights.bin', true],
+    ['../weights.bin', false],
+  ])('takes the weights that the graph names, %s, only from its own folder', async (name, isTaken) => {
+    const scratch = mkdtempSync(join(tmpdir(), 'wardgate-graph-'));
+    onTestFinished(() => rmSync(scratch, { recursive: true }));
+    const graph = readFileSync(join(writeTinyClassifier(join(scratch, 'onnx'), [0, 1], {}, name), 'model.onnx'));
+    const path = join('onnx', name);
+    const { entry, pull } = await setUp(
+      { file: 'onnx/model.onnx' },
+      { ...FILES, 'onnx/model.onnx': graph, [path]: 'x' },
+    );
+    await pull();
+    expect(existsSync(join(entry.folder, path))).toBe(isTaken);
+    expect(await pull()).toBe('current');
+    rmSync(join(entry.folder, path), { force: true });
+    expect(await pull()).toBe(isTaken ? 'installed' : 'current');
   });
 
   it('verifies a pinned model without the hub, and mends a damaged one', async () => {

@@ -4,9 +4,9 @@ import { expect, it, onTestFinished } from 'vitest';
 import { openDetector } from '../support.js';
 import { writeTinyClassifier } from '../tiny-classifier.js';
 
-function open(logits, labels, settings = {}) {
+function open(logits, labels, settings = {}, weightFile = undefined) {
   const opened = openDetector((folder) => ({
-    named: { own: { path: writeTinyClassifier(folder, logits), labels } },
+    named: { own: { path: writeTinyClassifier(folder, logits, {}, weightFile), labels } },
     ...settings,
   }));
   onTestFinished(opened.close);
@@ -28,6 +28,11 @@ it('maps outputs by index, and adds up those that share a label', async () => {
 
 it('gives the same score when CUDA is asked for, whether or not it is there', async () => {
   const { scores } = open([0, Math.log(3)], ['benign', 'attack'], { execution_provider: 'cuda' });
+  expect((await scores()).INJECTION).toBeCloseTo(0.75);
+});
+
+it.each(['model.onnx.data', `${'long '.repeat(30)}name.bin`])('finds weights in %s in WebAssembly', async (file) => {
+  const { scores } = open([0, Math.log(3)], ['benign', 'attack'], { execution_provider: 'wasm' }, file);
   expect((await scores()).INJECTION).toBeCloseTo(0.75);
 });
 
