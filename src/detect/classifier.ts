@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { CatalogEntry } from './catalog.js';
-import { type Model, softmax } from './model.js';
+import { type Model, type Outputs, softmax } from './model.js';
 import { loadTokenizer } from './named/tokenizer.js';
 import { type ExecutionProvider, openOnnx } from './onnx.js';
 import type { OutputLabel } from './settings.js';
@@ -12,18 +12,23 @@ export async function loadClassifier(entry: CatalogEntry, provider: ExecutionPro
   const { session, Tensor, warning } = await openOnnx(join(entry.folder, entry.file), provider);
   const window = entry.window - before.length - after.length;
 
+  const run = async (ids: Int32Array): Promise<Outputs> => {
+    const framed = BigInt64Array.from([...before, ...ids, ...after], BigInt);
+    const inputs = session.inputNames.map((name) => {
+      const values = name === 'input_ids' ? framed : framed.map(() => (name === 'attention_mask' ? 1n : 0n));
+      return [name, new Tensor('int64', values, [1, framed.length])];
+    });
+    const outputs = await session.run(Object.fromEntries(inputs));
+    return { logits: (outputs.logits ?? Object.values(outputs)[0])?.data as Float32Array };
+  };
+
   return {
     layout: { window, stride: window - Math.floor(window / 8) },
     warning,
     tokenize,
-    async read({ ids, source }) {
-      const framed = BigInt64Array.from([...before, ...ids, ...after], BigInt);
-      const inputs = session.inputNames.map((name) => {
-        const values = name === 'input_ids' ? framed : framed.map(() => (name === 'attention_mask' ? 1n : 0n));
-        return [name, new Tensor('int64', values, [1, framed.length])];
-      });
-      const outputs = await session.run(Object.fromEntries(inputs));
-      const logits = Array.from((outputs.logits ?? Object.values(outputs)[0])?.data as Float32Array);
+    async read({ ids, source, known }) {
+      const outputs = known ?? (await run(ids));
+      const logits = Array.from(outputs.logits);
       // A single output is the log-odds of the second label.
       if (logits.length === 1 && entry.labels.length === 2) logits.unshift(0);
       if (logits.length !== entry.labels.length) {
@@ -31,7 +36,7 @@ export async function loadClassifier(entry: CatalogEntry, provider: ExecutionPro
           `it has ${logits.length} outputs, but models.named.${entry.name}.labels has ${entry.labels.length}`,
         );
       }
-      return { scores: toScores(softmax(logits), entry, source) };
+      return { ...outputs, scores: toScores(softmax(logits), entry, source) };
     },
   };
 }

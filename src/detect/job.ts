@@ -1,5 +1,6 @@
 import type { Budget } from '../fair/budget.js';
 import type { Layout } from './model.js';
+import type { Slot } from './step-memory.js';
 import type { Source } from './types.js';
 import type { Steps } from './worker.js';
 
@@ -15,4 +16,6 @@ export interface Job {
   /** How many of this text's steps may wait or run at once, so that one long text never fills the queue. */
   lanes: number;
   run<Step extends keyof Steps>(step: Step, input: Steps[Step][0]): Promise<Steps[Step][1]>;
+  /** Where this tenant's result of a step on `input` is remembered. Absent when the cache is off. */
+  slot?<Result>(step: keyof Steps, input: string | Int32Array): Slot<Result>;
 }

@@ -1,3 +1,4 @@
+import type { Range } from '../wire/ranges.js';
 import type { Scores, Source } from './types.js';
 
 export interface Tokens {
@@ -18,6 +19,8 @@ export interface Layout {
   stride: number;
   /** Only in a cascade: windows whose screening logits all stay under the gate are not read. */
   gate?: Record<Source, Ramp>;
+  /** Such a folder scores as it was tuned to: on one grid of windows, with a second look at a suspect sentence. */
+  isFormat2?: boolean;
 }
 
 export interface Reading {
@@ -25,14 +28,23 @@ export interface Reading {
   source: Source;
   /** The length of the whole text that the window is from. */
   textTokens: number;
-  /** In a cascade: the tokens of the sentence that the screen doubts most, and its logit there. */
-  suspect?: { start: number; end: number; logit: number };
+  /** In a cascade: the screen's highest logit in the window's core. */
+  screenLogit?: number;
+  /** In format 2: the tokens of the sentence that has that logit. */
+  suspect?: Range;
+  /** What the network said of the same tokens before. It then need not run again. */
+  known?: Outputs;
 }
 
-export interface Read {
-  scores: Scores;
+/** What a network says of a window. It depends on the tokens and the source alone. */
+export interface Outputs {
+  logits: Float32Array;
   /** For each token, the log-odds that it belongs to the attack. */
   tokenLogits?: Float32Array;
+}
+
+export interface Read extends Outputs {
+  scores: Scores;
 }
 
 /** A loaded model, inside a worker. Each call is short, since nothing can interrupt it. */

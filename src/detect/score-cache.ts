@@ -1,4 +1,4 @@
-import { createHmac, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Chunk } from './types.js';
 
@@ -7,7 +7,7 @@ const ENTRY_OVERHEAD = 3;
 
 /** Remembers scores under a keyed hash, so that memory holds neither a text nor a hash to test guesses against. */
 export class ScoreCache {
-  readonly #secret = randomBytes(32);
+  readonly #secret = randomBytes(32).toString('base64');
   readonly #entries: LRUCache<string, Chunk[]> | undefined;
 
   constructor(maxChunks: number, ttlSeconds: number) {
@@ -21,7 +21,8 @@ export class ScoreCache {
   }
 
   key(text: string, scope: string): string {
-    return createHmac('sha256', this.#secret).update(`${scope}\0`).update(text).digest('base64');
+    // Quicker than an HMAC, and as good here, since no hash leaves the process.
+    return hash('sha256', `${this.#secret}${scope}\0${text}`, 'base64');
   }
 
   get(key: string): Chunk[] | undefined {

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { indexAtOrAfter, type Range } from '../wire/ranges.js';
 import type { Job } from './job.js';
 import { locateAttacks } from './locate/attacks.js';
-import { type Read, sigmoid, valueAt } from './model.js';
+import { type Outputs, type Read, type Reading, sigmoid, valueAt } from './model.js';
 import { type ScreenedText, screenText } from './screen-text.js';
 import type { Chunk, Scores } from './types.js';
 import { cutWindows, sentenceAround, textRange, toWholeSentences, type Window } from './windows.js';
@@ -47,18 +47,15 @@ async function scoreSegment(job: Job, text: string, screened: ScreenedText, text
   if (ids.length === 0) return [{ scores: cleared(Number.NEGATIVE_INFINITY), start: 0, end: text.length }];
   const gate = layout.gate && job.cascade ? valueAt(layout.gate[source], textTokens) : Number.NEGATIVE_INFINITY;
   const windows = cutWindows(ids.length, layout);
-  const peakOf = ({ core }: Window): number =>
-    logits ? Math.max(...logits.subarray(core.start, core.end)) : Number.POSITIVE_INFINITY;
+  const peakOf = ({ core }: Window): number => (logits ? highestIn(logits, core) : Number.POSITIVE_INFINITY);
 
-  const read = async (window: Window): Promise<Read> => {
-    const logit = peakOf(window);
-    const suspect = logits && {
-      logit,
-      ...sentenceAround(text, starts, window, logits.indexOf(logit, window.core.start)),
-    };
-    const result = await job.run('read', { ids: ids.slice(window.start, window.end), source, textTokens, suspect });
-    if (!Object.values(result.scores).every(Number.isFinite)) throw new Error('it gave a score that is not a number');
-    return result;
+  const read = (window: Window): Promise<Read> => {
+    const reading: Reading = { ids: ids.slice(window.start, window.end), source, textTokens };
+    if (logits) reading.screenLogit = peakOf(window);
+    if (logits && layout.isFormat2) {
+      reading.suspect = sentenceAround(text, starts, window, logits.indexOf(peakOf(window), window.core.start));
+    }
+    return readWindow(job, reading);
   };
   const margins = await budget.map(windows, (window) => peakOf(window) - gate, signal);
   const doubted = windows.filter((_, index) => !((margins[index] as number) < 0));
@@ -69,11 +66,27 @@ async function scoreSegment(job: Job, text: string, screened: ScreenedText, text
   const toChunk = (window: Window, index: number): Chunk => {
     const range = textRange(text, starts, window);
     const scores = reads.get(window)?.scores;
-    if (!scores) return { scores: cleared(margins[index] as number), ...range };
+    if (!scores) return { scores: cleared(margins[index] as number), start: range.start, end: range.end };
     const attack = attacks.get(window);
     return { scores, ...toWholeSentences(text, range), ...(attack && { attack }) };
   };
   return budget.map(windows, toChunk, signal);
+}
+
+/** A score also depends on the whole text's length, so even a known window goes to a worker, to be calibrated. */
+async function readWindow(job: Job, reading: Reading): Promise<Read> {
+  const slot = job.slot?.<Outputs>('read', reading.ids);
+  const read = await job.run('read', { ...reading, known: slot?.known });
+  if (!Object.values(read.scores).every(Number.isFinite)) throw new Error('it gave a score that is not a number');
+  if (slot && !slot.known) slot.keep({ logits: read.logits, tokenLogits: read.tokenLogits });
+  return read;
+}
+
+/** NaN if any value is, so that a broken screen clears nothing. */
+function highestIn(values: Float32Array, { start, end }: Range): number {
+  let highest = Number.NEGATIVE_INFINITY;
+  for (let index = start; index < end; index++) highest = Math.max(highest, values[index] as number);
+  return highest;
 }
 
 /** A window that the screen let through scores under 0.02, and less the further it stayed from the gate. */

@@ -10,18 +10,27 @@ export interface Window extends Range {
 const SENTENCE_END = /[.!?]["')\]]*\s|[\n。！？।]/g;
 const LONGEST_SENTENCE = 400;
 
+/** Where steps of `stride` tokens fall, counted afresh from each anchor. The first anchor is 0. */
+export function gridOf(tokens: number, stride: number, anchors: readonly number[]): number[] {
+  const points: number[] = [];
+  for (const [index, anchor] of anchors.entries()) {
+    for (let at = anchor; at < (anchors[index + 1] ?? tokens); at += stride) points.push(at);
+  }
+  return points;
+}
+
 /** Every window is full, so the last may overlap its neighbour by more than the others. No tokens give one window. */
-export function cutWindows(tokens: number, { window, stride }: Layout): Window[] {
+export function cutWindows(tokens: number, { window, stride }: Layout, anchors: readonly number[] = [0]): Window[] {
   const last = Math.max(0, tokens - window);
-  const count = Math.ceil(last / stride) + 1;
-  const startOf = (index: number): number => Math.min(index * stride, last);
+  const starts = [...gridOf(tokens, stride, anchors).filter((start) => start < last), last];
   const border = (index: number): number => {
     if (index === 0) return 0;
-    return index === count ? tokens : Math.floor((startOf(index - 1) + startOf(index) + window) / 2);
+    if (index === starts.length) return tokens;
+    return Math.floor(((starts[index - 1] as number) + (starts[index] as number) + window) / 2);
   };
-  return Array.from({ length: count }, (_, index) => ({
-    start: startOf(index),
-    end: Math.min(tokens, startOf(index) + window),
+  return starts.map((start, index) => ({
+    start,
+    end: Math.min(tokens, start + window),
     core: { start: border(index), end: border(index + 1) },
   }));
 }

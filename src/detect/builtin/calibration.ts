@@ -34,7 +34,7 @@ export function fittedCalibration({ gate, weights, window }: FittedManifest): Ca
     async score(logit, reading) {
       const { reader, screen, length, intercept } = weights[sourceIndex(reading)];
       const doublings = Math.log2(1 + reading.textTokens / window);
-      return sigmoid(reader * logit + screen * (reading.suspect?.logit ?? 0) + length * doublings + intercept);
+      return sigmoid(reader * logit + screen * (reading.screenLogit ?? 0) + length * doublings + intercept);
     },
   };
 }

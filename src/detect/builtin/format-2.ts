@@ -21,12 +21,12 @@ export function format2Calibration({ gate, bias, secondLook }: Format2Manifest):
   return {
     gate,
     async score(logit, reading, reread) {
-      const { ids, textTokens, suspect } = reading;
+      const { ids, textTokens, suspect, screenLogit = 0 } = reading;
       let attack = logit + valueAt(bias[sourceIndex(reading)], textTokens);
       const weight = valueAt(secondLook[sourceIndex(reading)], textTokens);
-      if (suspect && weight > 0 && (logit > SURELY_BENIGN || suspect.logit > SCREEN_IS_SURE)) {
+      if (suspect && weight > 0 && (logit > SURELY_BENIGN || screenLogit > SCREEN_IS_SURE)) {
         const alone = await reread(ids.subarray(suspect.start, suspect.end));
-        attack += (weight * (alone - logit + Math.min(suspect.logit - SCREEN_IS_SURE, SCREEN_IS_SURE))) / 2;
+        attack += (weight * (alone - logit + Math.min(screenLogit - SCREEN_IS_SURE, SCREEN_IS_SURE))) / 2;
       }
       // These readers' logits stop near -4.5, so with a bias even sure innocence would score high. Hence a steeper fall.
       return sigmoid(attack < BORDER ? BORDER + 3 * (attack - BORDER) : attack);

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { reveal } from '../disguises/reveal.js';
-import { type Model, softmax } from '../model.js';
+import { type Model, type Outputs, softmax } from '../model.js';
 import { type ExecutionProvider, type OnnxModel, openOnnx } from '../onnx.js';
 import type { Scores, Source } from '../types.js';
 import { type Calibration, type FittedManifest, fittedCalibration, sourceIndex } from './calibration.js';
@@ -24,7 +24,12 @@ export async function loadBuiltin(folder: string, asked: ExecutionProvider): Pro
   const { window, stride } = manifest;
 
   return {
-    layout: { window, stride, gate: { user: gate[0], tool: gate[1], document: gate[1] } },
+    layout: {
+      window,
+      stride,
+      gate: { user: gate[0], tool: gate[1], document: gate[1] },
+      isFormat2: manifest.format === 2,
+    },
     warning: encoder.warning,
     tokenize(text) {
       const revealed = reveal(text);
@@ -33,11 +38,14 @@ export async function loadBuiltin(folder: string, asked: ExecutionProvider): Pro
     },
     screen: async (ids, source) => (ids.length === 0 ? new Float32Array() : (await run(student, ids, source)).logits),
     async read(reading) {
-      const readIds = (ids: Int32Array) => run(encoder, Int32Array.of(START, ...ids, END), reading.source);
-      const { logits, tokens } = await readIds(reading.ids);
-      const [logit = Number.NaN, ...kinds] = logits;
+      const readIds = async (ids: Int32Array): Promise<Outputs> => {
+        const { logits, tokens } = await run(encoder, Int32Array.of(START, ...ids, END), reading.source);
+        return { logits, tokenLogits: tokens?.slice(1, -1) };
+      };
+      const outputs = reading.known ?? (await readIds(reading.ids));
+      const [logit = Number.NaN, ...kinds] = outputs.logits;
       const attack = await score(logit, reading, async (ids) => (await readIds(ids)).logits[0] ?? Number.NaN);
-      return { scores: toScores(attack, softmax(kinds)), tokenLogits: tokens?.slice(1, -1) };
+      return { ...outputs, scores: toScores(attack, softmax(kinds)) };
     },
   };
 }

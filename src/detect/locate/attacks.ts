@@ -1,4 +1,4 @@
-import type { Range } from '../../wire/ranges.js';
+import { indexAtOrAfter, type Range } from '../../wire/ranges.js';
 import type { Job } from '../job.js';
 import { type Read, sigmoid } from '../model.js';
 import type { Window } from '../windows.js';
@@ -85,19 +85,20 @@ function attackOf({ scores }: Read): number {
 class Evidence {
   readonly #readText: ReadText;
   readonly #reads: Map<Window, Read>;
-  readonly #stride: number;
+  readonly #starts: number[];
+  readonly #ends: number[];
 
   constructor(readText: ReadText) {
     this.#readText = readText;
     this.#reads = new Map(readText.reads);
-    this.#stride = readText.windows[1]?.start ?? Number.POSITIVE_INFINITY;
+    this.#starts = readText.windows.map(({ start }) => start);
+    this.#ends = readText.windows.map(({ end }) => end);
   }
 
   async at(token: number): Promise<number> {
-    const near = Math.min(Math.floor(token / this.#stride), this.#readText.windows.length - 1);
+    const [first, past] = [indexAtOrAfter(this.#ends, token + 1), indexAtOrAfter(this.#starts, token + 1)];
     let [sum, weights] = [0, 0];
-    for (const window of this.#readText.windows.slice(Math.max(0, near - 2), near + 2)) {
-      if (token < window.start || token >= window.end) continue;
+    for (const window of this.#readText.windows.slice(first, past)) {
       const read = this.#reads.get(window) ?? (await this.#readText.read(window));
       this.#reads.set(window, read);
       const weight = BYSTANDER_WEIGHT + attackOf(read);
