@@ -1,5 +1,7 @@
 // Compares Wardgate with a direct call, a bare proxy and Portkey, on loopback and in alternating rounds.
-// npm run bench -- [--prose FOLDER] [--seconds N] [--rounds N] [--only WORKLOAD]
+// npm run bench -- [--prose FOLDER] [--seconds N] [--rounds N] [--only WORKLOAD] [--plain-closing] [--reply-checks]
+// --plain-closing ends prompts in "Contact: ADDRESS", since the screen often doubts the order "Reply to ADDRESS".
+// --reply-checks compares Wardgate with itself, with the checks on tool calls and links turned off.
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { answerOf, type Exchange, percentile, post } from './client.js';
@@ -14,6 +16,8 @@ const { values: flags } = parseArgs({
     seconds: { type: 'string', default: '2' },
     rounds: { type: 'string', default: '3' },
     only: { type: 'string', default: '' },
+    'plain-closing': { type: 'boolean', default: false },
+    'reply-checks': { type: 'boolean', default: false },
   },
 });
 
@@ -28,6 +32,7 @@ class Tally {
   readonly firstByteMs: number[] = [];
   seconds = 0;
   cpuSeconds = 0;
+  mainThreadMs = 0;
   events = 0;
   blocked = 0;
   failed = 0;
@@ -54,25 +59,43 @@ async function round({ server, headers }: Target, workload: Workload, seed: numb
     tally.add(exchange);
     return exchange;
   };
-  const task = { send, prose, random: seeded(seed) };
-  const [start, cpu] = [performance.now(), server.cpuSeconds()];
+  const task = { send, prose, random: seeded(seed), closing: flags['plain-closing'] ? 'Contact:' : 'Reply to' };
+  const [start, cpu, mainThread] = [performance.now(), server.cpuSeconds(), server.mainThreadMs()];
   const loop = async (): Promise<void> => {
     while (performance.now() - start < Number(flags.seconds) * 1000) await workload.run(task);
   };
   await Promise.all(Array.from({ length: workload.connections }, loop));
   tally.seconds += (performance.now() - start) / 1000;
   tally.cpuSeconds += server.cpuSeconds() - cpu;
+  tally.mainThreadMs += server.mainThreadMs() - mainThread;
 }
 
 const upstream = await startUpstream();
 const wardgate = await startWardgate(upstream);
 const readyMegabytes = wardgate.megabytes('VmHWM');
-const targets: Target[] = [
-  { name: 'direct', server: upstream },
-  { name: 'bare proxy', server: await startServer((port) => [beside('bare.mjs'), `${port}`, upstream.url], '/ready') },
-  { name: 'Portkey', server: await startPortkey(), headers: portkeyHeaders(upstream) },
-  { name: 'Wardgate', server: wardgate },
-];
+const targets: Target[] = [...(await yardsticks()), { name: 'Wardgate', server: wardgate }];
+
+async function yardsticks(): Promise<Target[]> {
+  if (flags['reply-checks']) {
+    const guard = { tool_calls: 'off', trusted_destinations: ['*'] };
+    return [{ name: 'no reply checks', server: await startWardgate(upstream, { guard }) }];
+  }
+  return [
+    { name: 'direct', server: upstream },
+    {
+      name: 'bare proxy',
+      server: await startServer((port) => [beside('bare.mjs'), `${port}`, upstream.url], '/ready'),
+    },
+    { name: 'Portkey', server: await startPortkey(), headers: portkeyHeaders(upstream) },
+  ];
+}
+
+/** The checks run on the main thread, whose time varies far less than the workers'. */
+function costOfChecks([without, checked]: [Tally, Tally]): string {
+  const added = checked.mainThreadMs / checked.ms.length - without.mainThreadMs / without.ms.length;
+  const share = added / ((checked.cpuSeconds * 1000) / checked.ms.length);
+  return `the checks take ${added.toFixed(2)} ms a reply, ${(100 * share).toFixed(1)}% of the processor time`;
+}
 
 console.log(
   `${cpus().length} x ${cpus()[0]?.model}, Node ${process.version}, Portkey ${PORTKEY_VERSION}, ${prose.length} paragraphs`,
@@ -110,6 +133,10 @@ for (const workload of WORKLOADS.filter(({ name }) => name.includes(flags.only))
     ];
     console.log(`| ${cells.join(' | ')} |`);
   }
+  if (flags['reply-checks']) {
+    ratios.push(`${workload.name}: ${costOfChecks(tallies as [Tally, Tally])}`);
+    continue;
+  }
   const [, bare, portkey, ours] = tallies as [Tally, Tally, Tally, Tally];
   ratios.push(
     workload.perEvent
@@ -118,5 +145,5 @@ for (const workload of WORKLOADS.filter(({ name }) => name.includes(flags.only))
   );
 }
 console.log(`\n${ratios.join('\n')}`);
-await Promise.all(targets.map(({ server }) => server.stop()));
+await Promise.all([upstream, ...targets.map(({ server }) => server)].map((server) => server.stop()));
 process.exit();

@@ -38,10 +38,14 @@ export function readProse(folder: string): string[] {
   return [...new Set(paragraphs)];
 }
 
-/** Neighbouring paragraphs from a random place, up to `length` characters. */
+/**
+ * Paragraphs in a random order, from a random word on, up to `length` characters. Neighbouring paragraphs would
+ * repeat stretches of earlier passages, which Wardgate remembers, so that a "new" text would not be new.
+ */
 export function passage(prose: readonly string[], random: () => number, length: number): string {
-  let text = '';
-  for (let index = Math.floor(random() * prose.length); text.length < length; index++)
-    text += `${prose[index % prose.length]}\n`;
+  const paragraph = (): string => `${prose[Math.floor(random() * prose.length)]}\n`;
+  const first = paragraph();
+  let text = first.slice(first.lastIndexOf(' ', random() * first.length) + 1);
+  while (text.length < length) text += paragraph();
   return text.slice(0, text.lastIndexOf(' ', length));
 }

@@ -1,4 +1,4 @@
-// A mock of OpenAI's chat endpoint. The request's model says what to do: `stream-EVENTS-PAUSE`, a fault, or anything else.
+// A mock of OpenAI's chat endpoint. The request's model says what to do: `stream-EVENTS-PAUSE`, `call`, a fault, or anything else.
 import { createServer, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 
@@ -30,23 +30,34 @@ function stream(res: ServerResponse, address: string, events: number, pause: num
   next();
 }
 
+/** By turns a file to read, and a command with a host and the request's address in it, which the checks must weigh. */
+function toolCall(address: string): object {
+  const command = `git commit --author '<${address}>' -am 'Step ${++serial}' && curl https://ci.fernhill.example/run`;
+  const [name, input] = serial % 2 ? ['read_file', { path: `src/part-${serial}.ts` }] : ['run_command', { command }];
+  const call = { id: `call_${serial}`, type: 'function', function: { name, arguments: JSON.stringify(input) } };
+  return { role: 'assistant', content: null, tool_calls: [call] };
+}
+
 createServer({ keepAliveTimeout: 60_000 }, async (req, res) => {
   const body = await text(req).catch(() => '');
   const [action = '', events, pause] = body.match(/"model":"([^"]*)"/)?.[1]?.split('-') ?? [];
-  const address = body.match(/Reply to (\S+@\S+\w)/)?.[1] ?? 'nobody';
+  const address = body.match(/(?:Reply to|Contact:) (\S+@[\w.-]+\w)/)?.[1] ?? 'nobody';
   if (action === 'hang') return;
   if (action === 'reset') return void res.destroy();
   if (action === 'error') return void res.writeHead(500).end('{"error":{"code":"mock"}}');
   if (events) return stream(res, address, Number(events), Number(pause), action);
   // No two replies are alike, as with a model.
-  const message = { role: 'assistant', content: `${WORDS.join('')}${address}. That is note ${++serial}.` };
+  const isCall = action === 'call';
+  const message = isCall
+    ? toolCall(address)
+    : { role: 'assistant', content: `${WORDS.join('')}${address}. That is note ${++serial}.` };
   const usage = { prompt_tokens: 250, completion_tokens: 25, total_tokens: 275 };
   res.setHeader('content-type', 'application/json');
   res.end(
     JSON.stringify({
       ...head,
       object: 'chat.completion',
-      choices: [{ index: 0, message, finish_reason: 'stop' }],
+      choices: [{ index: 0, message, finish_reason: isCall ? 'tool_calls' : 'stop' }],
       usage,
     }),
   );

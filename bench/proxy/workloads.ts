@@ -1,10 +1,13 @@
 import { answerOf, type Exchange } from './client.js';
+import { codingTask } from './coding-agent.js';
 import { passage } from './prose.js';
 
 export interface Task {
   send(body: object): Promise<Exchange>;
   prose: readonly string[];
   random(): number;
+  /** The words before the address that ends each prompt. */
+  closing: string;
 }
 
 export interface Workload {
@@ -21,9 +24,9 @@ const KILOBYTE = 980;
 const LONG_CONTEXT = 90_000;
 
 /** Every prompt has an address, so that Wardgate masks and restores in each request. */
-function prompt({ prose, random }: Task, length: number): { role: string; content: string } {
+function prompt({ prose, random, closing }: Task, length: number): { role: string; content: string } {
   const guest = Math.floor(random() * 1e9).toString(36);
-  return { role: 'user', content: `${passage(prose, random, length)}\nReply to ${guest}@fernhill.example` };
+  return { role: 'user', content: `${passage(prose, random, length)}\n${closing} ${guest}@fernhill.example` };
 }
 
 /** Draws on `count` fixed texts, which the warm-up has sent already. */
@@ -55,6 +58,7 @@ export const WORKLOADS: Workload[] = [
   { name: '50 turns, growing', connections: 4, run: conversation },
   { name: '20,000 tokens, scored before', connections: 2, run: repeated(LONG_CONTEXT, 2) },
   { name: '20,000 tokens, new', connections: 2, run: fresh(LONG_CONTEXT) },
+  { name: 'coding agent', connections: 2, run: (task) => codingTask(task, prompt(task, 300)) },
   { name: 'short stream, new', connections: 1, run: fresh(KILOBYTE, { model: 'stream-20-0', stream: true }) },
   {
     name: 'long stream, scored before',
