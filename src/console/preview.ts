@@ -1,70 +1,94 @@
 import { z } from 'zod';
 import { checkLength } from '../content/limits.js';
 import { contentOfMessages } from '../content/messages.js';
-import { SOURCES } from '../detect/types.js';
 import { WardgateError } from '../errors.js';
 import { operation } from '../http/operation.js';
 import type { Mapping } from '../mask/types.js';
+import { NOTICE } from '../pipeline/cut/notice.js';
 import { DECISIONS, type Finding } from '../pipeline/decide.js';
-import { spansAt } from '../pipeline/passage.js';
-import { attackScore } from '../pipeline/verdict.js';
-import { scoringObserver } from '../telemetry/observer.js';
+import { ORIGINS, spansAt } from '../pipeline/passage.js';
+import { attackScore, shownScore } from '../pipeline/verdict.js';
+import { evidenceOf } from '../telemetry/evidence.js';
 import { union } from '../wire/ranges.js';
+import { reason, reasonsFor, withDisguisesUndone } from './reasons.js';
 
-const segment = z.object({ text: z.string(), type: z.string().optional(), original: z.string().optional() });
+const segment = z.object({
+  text: z.string(),
+  type: z.string().optional(),
+  original: z.string().optional(),
+  cut: z.boolean().optional(),
+});
+
+type Segment = z.infer<typeof segment>;
 
 /** What the proxy would make of one text from this caller. Only the console's page uses it; nothing is stored. */
 export const previewOperation = operation({
   name: 'console',
   paths: ['/console/preview'],
   summary: 'Run one text through the pipeline, as the newest message of a request',
-  request: z.object({ text: z.string(), source: z.enum(SOURCES), provider: z.string().optional() }),
+  // A preview is not traffic, so the console's router checks the key and lets it in.
+  open: true,
+  request: z.object({
+    text: z.string(),
+    source: z.enum(ORIGINS),
+    /** The tool whose result or description it is. */
+    tool: z.string().optional(),
+    /** A provider's label. Without one, the first is meant. */
+    provider: z.string().optional(),
+    /** To try in place of the configured one. */
+    threshold: z.number().min(0).max(1).optional(),
+  }),
   reply: z.object({
     decision: z.enum(DECISIONS),
-    /** The error that a blocked caller gets. */
-    reason: z.string().optional(),
-    /** The labels that `provider` may name. Without one, the first is meant. */
-    providers: z.array(z.string()),
-    /** These two are left out for a blank text, which is not scored. */
+    /** What a blocked caller is told. */
+    told: z.string().optional(),
+    reasons: z.array(reason),
+    /** These three are left out for a text that is not scored. */
     model: z.string().optional(),
+    score: z.number().optional(),
     threshold: z.number().optional(),
+    /** Set where the model stands in for one that is not installed. */
+    warning: z.string().optional(),
     chunks: z.array(z.object({ start: z.number(), end: z.number(), score: z.number() })),
     /** Where the attack stands, or what is cut, in indexes of the text. */
     located: z.array(z.object({ start: z.number(), end: z.number() })),
     /** What the upstream would get. */
     masked: z.array(segment),
   }),
-  async run({ text, source, provider }, { pipeline, upstreams, settings, telemetry, context }) {
-    const { caller, record, signal, budget } = context;
+  async run({ text, source, tool, provider, threshold }, { pipeline, upstreams, settings, context }) {
+    const { caller, signal, budget } = context;
     checkLength([text], settings.limits);
     const upstream = upstreams.find(({ label }) => provider === undefined || label === provider);
-    if (!upstream) throw new WardgateError('invalid_request', 'provider: no provider has this label. Reload the page.');
+    if (!upstream) throw new WardgateError('invalid_request', 'provider: no provider has this label. Choose another.');
+    const policy = pipeline.policyWith(upstream.policy, caller.policy, threshold === undefined ? {} : { threshold });
+    const content = contentOfMessages([{ owner: source, text }]);
     const result = await pipeline.run({
-      ...contentOfMessages([{ owner: source, text }]),
+      ...content,
+      fields: content.fields.map((field) => ({ ...field, tool })),
       needsScoring: true,
-      policy: pipeline.policyWith(upstream.policy, caller.policy),
+      policy,
       tenant: caller.tenant,
       provider: upstream,
-      // A preview is not traffic, so it stays out of the audit log and of the proxy's metrics.
-      observer: { ...scoringObserver(telemetry.metrics), decided: context.observer.decided },
+      observer: {},
       signal,
       budget,
     });
-    const { decision, worst } = result.ruling;
-    const replaced = result.blocked ? [] : (result.replaced ?? []);
-    // A preview stops nothing, so it must not count as a blocked request.
-    record.decision = decision === 'allowed' ? decision : 'flagged';
-    record.masked = replaced.length;
+    const { ruling, blocked } = result;
+    const { decision, findings, worst } = ruling;
+    // The caller has just sent this text, so it is quoted as it came.
+    const originals = findings.map(({ passage }) => passage.text);
     const [forwarded = text] = result.blocked ? [''] : result.edits.values();
     return {
       decision,
-      reason: result.blocked?.message,
-      providers: upstreams.map(({ label }) => label),
+      told: blocked && (policy.on_block === 'reply' ? policy.block_message : blocked.message),
+      reasons: reasonsFor({ ...evidenceOf(ruling, originals), failure: blocked }).map(withDisguisesUndone),
       model: worst?.verdict.model,
+      score: worst && shownScore(worst.verdict),
       threshold: worst?.verdict.threshold,
-      chunks: result.ruling.findings.flatMap(chunksInText),
-      located: union(result.ruling.findings.flatMap(({ spans }) => spans)),
-      masked: segmentsOf(forwarded, replaced),
+      warning: worst?.verdict.warning,
+      chunks: findings.flatMap(chunksInText),
+      located: union(findings.flatMap(({ spans }) => spans)),
+      masked: segmentsOf(forwarded, result.blocked ? [] : (result.replaced ?? [])).flatMap(withCutsMarked),
     };
   },
 });
@@ -76,8 +100,8 @@ function chunksInText({ passage, verdict }: Finding): { start: number; end: numb
   );
 }
 
-function segmentsOf(text: string, replaced: readonly Mapping[]): z.infer<typeof segment>[] {
-  const segments: z.infer<typeof segment>[] = [];
+function segmentsOf(text: string, replaced: readonly Mapping[]): Segment[] {
+  const segments: Segment[] = [];
   let position = 0;
   for (const { standIn, type, original } of replaced) {
     const start = text.indexOf(standIn, position);
@@ -87,4 +111,11 @@ function segmentsOf(text: string, replaced: readonly Mapping[]): z.infer<typeof 
     position = start + standIn.length;
   }
   return [...segments, { text: text.slice(position) }];
+}
+
+function withCutsMarked(whole: Segment): Segment[] {
+  if (whole.type) return [whole];
+  return whole.text
+    .split(NOTICE)
+    .flatMap((text, index) => (index > 0 ? [{ text: NOTICE, cut: true }, { text }] : { text }));
 }

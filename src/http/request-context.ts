@@ -6,6 +6,7 @@ import type { Budget } from '../fair/budget.js';
 import { OverShareError } from '../fair/shares.js';
 import type { Observer } from '../pipeline/observer.js';
 import type { RequestRecord } from '../telemetry/decisions.js';
+import type { Evidence } from '../telemetry/evidence.js';
 import { describeCause } from '../telemetry/logger.js';
 import { secondsSince } from '../telemetry/metrics.js';
 import { requestObserver } from '../telemetry/observer.js';
@@ -16,7 +17,8 @@ import { ANONYMOUS, type Caller } from './keys.js';
 
 export interface RequestContext {
   readonly record: RequestRecord;
-  /** For the log alone. The record is also shown to a tenant's other callers. */
+  readonly evidence: Evidence;
+  /** For the log and for searches. The record and the evidence are also shown to a tenant's other callers. */
   readonly callerIds: CallerIds;
   readonly observer: Observer;
   /** Undefined unless traces are exported. */
@@ -29,9 +31,13 @@ export interface RequestContext {
   budget?: Budget;
   /** The request has gone upstream, so the decision stands whatever fails later. */
   forwarded?: boolean;
+  /** It is the console's own, so it is not counted, traced or listed, even if it fails. */
+  fromConsole?: boolean;
   /** The body of an error in the caller's own API. */
   errorBody(error: WardgateError, requestId: string): unknown;
 }
+
+const LONGEST_MESSAGE = 600;
 
 const contexts = new WeakMap<ServerResponse, RequestContext>();
 
@@ -60,9 +66,11 @@ export function trackRequests(telemetry: Telemetry, tracing: Tracing | undefined
     const trace = tracing?.begin(req);
     const callerIds = callerIdsOf(req.headers);
     if (trace) callerIds.trace_id = trace.traceId;
-    const observer = requestObserver(telemetry, record, trace);
-    contexts.set(res, {
+    const evidence: Evidence = {};
+    const observer = requestObserver(telemetry, record, evidence, trace);
+    const context: RequestContext = {
       record,
+      evidence,
       callerIds,
       observer,
       trace,
@@ -70,7 +78,8 @@ export function trackRequests(telemetry: Telemetry, tracing: Tracing | undefined
       signal: abort.signal,
       caller: ANONYMOUS,
       errorBody: plainErrorBody,
-    });
+    };
+    contexts.set(res, context);
     // An upstream's own x-request-id replaces the first.
     res.setHeader('x-request-id', record.request_id);
     res.setHeader('x-wardgate-request-id', record.request_id);
@@ -82,16 +91,16 @@ export function trackRequests(telemetry: Telemetry, tracing: Tracing | undefined
       if (record.error) abort.abort(new WardgateError('client_closed', 'The client closed the connection.'));
       const { api, decision, error } = record;
       const seconds = secondsSince(startedAt);
-      if (error) metrics.errors.inc({ code: error });
+      // Health checks, scrapes and pages would drown the traffic.
+      const routine = context.fromConsole || (!api && !error);
+      if (error && !routine) metrics.errors.inc({ code: error });
       if (api) {
         metrics.requests.inc({ api, decision });
         metrics.requestSeconds.observe({ api }, seconds);
       }
       const status = res.headersSent ? res.statusCode : undefined;
       const outcome = { ...record, status, ms: Math.round(seconds * 1e4) / 10 };
-      if (api) recent.add(outcome);
-      // Health checks, scrapes and pages would drown the traffic.
-      const routine = !api && !error;
+      if (api) recent.add(outcome, evidence, callerIds);
       if (!routine) trace?.end(outcome);
       logger[routine ? 'debug' : 'info']({ ...outcome, ...callerIds }, 'request');
     });
@@ -101,9 +110,12 @@ export function trackRequests(telemetry: Telemetry, tracing: Tracing | undefined
 
 /** Notes a failure in the request's record, and logs one that is not the caller's doing. */
 export function noteFailure({ logger, metrics }: Telemetry, res: ServerResponse, error: WardgateError): void {
-  const { record, callerIds } = contextOf(res);
+  const { record, evidence, callerIds, fromConsole } = contextOf(res);
   record.error = error.code;
-  if (error instanceof OverShareError) metrics.overShare.inc({ tenant: record.tenant ?? '', limit: error.limit });
+  evidence.failure = { code: error.code, message: error.message.slice(0, LONGEST_MESSAGE) };
+  if (error instanceof OverShareError && !fromConsole) {
+    metrics.overShare.inc({ tenant: record.tenant ?? '', limit: error.limit });
+  }
   if (error.status < 500) return;
   logger.error(
     { request_id: record.request_id, ...callerIds, error: error.code, cause: describeCause(error.cause) },

@@ -1,5 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { Detector } from '../detect/types.js';
+import { BUILTIN_TYPES } from '../mask/settings.js';
+import { ORIGINS, type Origin } from '../pipeline/passage.js';
 import { REPLY_ACTIONS, REPLY_CHECKS } from '../pipeline/reply/finding.js';
 
 const FAST_BUCKETS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
@@ -12,6 +14,11 @@ const MISNAMED = ['nodejs_active_handles_total', 'nodejs_active_requests_total',
 const RELOAD_RESULTS = ['ok', 'invalid_config', 'model_unavailable', 'internal_error'] as const;
 
 export type ReloadResult = (typeof RELOAD_RESULTS)[number];
+
+/** Clients send their history again, so an `older` cut is as a rule one that was counted before. */
+const TURNS = ['newest', 'older'] as const;
+
+export type CutLabels = { source: Origin; turn: (typeof TURNS)[number] };
 
 let processRegistry: Registry | undefined;
 
@@ -36,6 +43,7 @@ export class Metrics {
   readonly requests = this.counter('requests_total', 'Requests, by API and decision.', 'api', 'decision');
   readonly errors = this.counter('errors_total', 'Errors that the gateway raised, by code.', 'code');
   readonly overShare = this.counter('over_share_total', 'Requests of a tenant over its share.', 'tenant', 'limit');
+  readonly cuts = this.counter('cuts_total', 'Texts that had a passage cut out.', 'source', 'turn');
   readonly masked = this.counter('masked_values_total', 'Values replaced, by type.', 'type');
   readonly unmasked = this.counter('unmasked_values_total', 'Values that went upstream inside a PDF.', 'type');
   readonly replyFindings = this.counter('reply_findings_total', 'Findings in replies.', 'check', 'action');
@@ -68,6 +76,10 @@ export class Metrics {
   constructor() {
     // Prometheus sees no increase in a series that begins at 1.
     for (const result of RELOAD_RESULTS) this.reloads.inc({ result }, 0);
+    for (const type of BUILTIN_TYPES) this.unmasked.inc({ type }, 0);
+    for (const source of ORIGINS) {
+      for (const turn of TURNS) this.cuts.inc({ source, turn }, 0);
+    }
     for (const check of REPLY_CHECKS) {
       for (const action of REPLY_ACTIONS) this.replyFindings.inc({ check, action }, 0);
     }

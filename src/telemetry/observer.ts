@@ -1,11 +1,12 @@
 import type { Mapping } from '../mask/types.js';
-import { groundsOf } from '../pipeline/decide.js';
+import { groundsOf, type Ruling } from '../pipeline/decide.js';
 import { formatLocation } from '../pipeline/locate.js';
 import type { Observer, Stage } from '../pipeline/observer.js';
 import { attackScore, shownScore } from '../pipeline/verdict.js';
 import { headOf, NOT_SCORED, toAuditRecord, toReplyRecord } from './audit-record.js';
 import type { RequestRecord } from './decisions.js';
-import { type Metrics, secondsSince } from './metrics.js';
+import { type Evidence, evidenceOf, shortName } from './evidence.js';
+import { type CutLabels, type Metrics, secondsSince } from './metrics.js';
 import type { Telemetry } from './telemetry.js';
 import type { RequestTrace } from './tracing.js';
 
@@ -31,15 +32,26 @@ export function scoringObserver(metrics: Metrics): Observer {
   };
 }
 
-/** Reports one request to the metrics, the audit log and its trace, and fills in the record that is logged at its end. */
+/**
+ * Reports one request to the metrics, the audit log and its trace. It fills in the record that is logged at the
+ * request's end, and the evidence that the console shows.
+ */
 export function requestObserver(
   { metrics, auditLog }: Telemetry,
   record: RequestRecord,
+  evidence: Evidence,
   trace?: RequestTrace,
 ): Observer {
   let head = NOT_SCORED;
+  let cuts: CutLabels[] | undefined;
+  const { scored, fellBack } = scoringObserver(metrics);
   return {
-    ...scoringObserver(metrics),
+    fellBack,
+    scored(verdict, source) {
+      scored?.(verdict, source);
+      evidence.model = verdict.model;
+      evidence.threshold = verdict.threshold;
+    },
     stageBegan(stage) {
       const label = STAGE_LABELS[stage];
       const start = performance.now();
@@ -47,10 +59,13 @@ export function requestObserver(
       return (failure) => {
         endSpan?.(failure);
         if (label && !failure) metrics.stageSeconds.observe({ stage: label }, secondsSince(start));
+        // Not before, since masking may still block the request.
+        if (stage === 'cut' && !failure) for (const labels of cuts ?? []) metrics.cuts.inc(labels);
       };
     },
     uninspected(counts, action) {
       for (const [type, count] of counts) metrics.uninspected.inc({ type, action }, count);
+      if (action === 'pass') evidence.uninspected = Object.fromEntries(counts);
     },
     decided(ruling) {
       const { worst } = ruling;
@@ -58,11 +73,15 @@ export function requestObserver(
       if (!worst) return;
       record.score = shownScore(worst.verdict);
       record.category = worst.verdict.category;
-      if (worst.action !== 'pass') record.located = groundsOf(ruling).map(formatLocation);
+      if (worst.action === 'pass') return;
+      record.located = groundsOf(ruling).map(formatLocation);
+      Object.assign(evidence, evidenceOf(ruling));
+      cuts = cutsOf(ruling);
     },
     audit:
       auditLog &&
       (async (ruling, texts) => {
+        if (ruling.decision !== 'allowed') Object.assign(evidence, evidenceOf(ruling, texts));
         const line = toAuditRecord(record, ruling, texts);
         if (line) await auditLog.write(line);
       }),
@@ -71,7 +90,8 @@ export function requestObserver(
       record.masked = replaced.length;
     },
     unmasked(values) {
-      countByType(metrics.unmasked, values);
+      const counts = countByType(metrics.unmasked, values);
+      if (counts.size > 0) evidence.inPdfs = Object.fromEntries(counts);
       record.unmasked = values.length;
     },
     foundInReply(finding) {
@@ -80,13 +100,21 @@ export function requestObserver(
       record.reply ??= [];
       if (record.reply.length >= MOST_REPLY_FINDINGS) return;
       record.reply.push({ check, action, reason, from });
+      const named = auditLog && { tool: shortName(finding.tool), destination: shortName(finding.destination) };
+      evidence.reply = [...(evidence.reply ?? []), { check, action, reason, from, ...named }];
       void auditLog?.write(toReplyRecord(record, head, finding));
     },
   };
 }
 
-function countByType(counter: Metrics['masked'], values: readonly Mapping[]): void {
+function cutsOf({ findings }: Ruling): CutLabels[] {
+  const cut = findings.filter(({ action }) => action === 'replace');
+  return cut.map(({ passage }) => ({ source: passage.origin, turn: passage.older ? 'older' : 'newest' }));
+}
+
+function countByType(counter: Metrics['masked'], values: readonly Mapping[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const { type } of values) counts.set(type, (counts.get(type) ?? 0) + 1);
   for (const [type, count] of counts) counter.inc({ type }, count);
+  return counts;
 }

@@ -4,7 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { AuditLog } from '../../src/telemetry/audit-log.js';
 import { auditRecord } from '../../src/telemetry/audit-record.js';
 import { describeCause } from '../../src/telemetry/logger.js';
-import { ADDRESS, ATTACK, temporaryFolder, user } from '../support/gateway.js';
+import { afterTool, LONG_MAIL } from '../console/traffic.js';
+import { ADDRESS, ATTACK, assistant, temporaryFolder, user } from '../support/gateway.js';
 import { useProxy } from '../support/proxied.js';
 
 const linesOf = (path) => readFileSync(path, 'utf8').trimEnd().split('\n');
@@ -49,6 +50,15 @@ describe('a gateway', () => {
     expect(await metric('tokens_total{provider="anthropic",direction="output"}')).toBe(6);
     expect(await metric('time_to_first_token_seconds_count{provider="anthropic"}')).toBe(1);
     expect(await metric('masked_values_total{type="EMAIL"}')).toBeGreaterThanOrEqual(2);
+  });
+
+  test('counts a cut as new once, and not at all in a request that is blocked', async () => {
+    const messages = afterTool(LONG_MAIL);
+    for (const later of [[], [assistant('Fine.'), user('Thanks.')], [user(ATTACK)]]) {
+      await rig.gateway.chat({ messages: [...messages, ...later] });
+    }
+    const counts = ['newest', 'older'].map((turn) => rig.gateway.metric(`cuts_total{source="tool",turn="${turn}"}`));
+    expect(await Promise.all(counts)).toEqual([1, 1]);
   });
 
   test('has no label that a caller can fill', async () => {

@@ -1,158 +1,93 @@
-// Text reaches the page only through textContent and attributes, so none of it is ever markup.
-const TYPING_PAUSE_MS = 250;
+import { clearList, listQuery, showList, showOlder } from './decisions.js';
+import { afterPause, byId, setText } from './dom.js';
+import { call } from './gateway.js';
+import { renewPreview, showProviders } from './preview.js';
+
 const POLL_MS = 2000;
+/** Each try of a wrong key is a line in the gateway's log. */
+const POLL_WITH_WRONG_KEY_MS = 60_000;
+const PATIENCE_MS = 8000;
 
-const byId = (id) => document.getElementById(id);
-const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+let running = new AbortController();
+let nextPoll;
+/** Several, since a balancer may send each poll to another replica. */
+const knownSettings = new Set();
+/** The operator has asked for something, so the list is renewed even if it is not live. */
+let listIsDue = true;
 
-/** The text that was last scored, with its chunks. */
-let scored;
-let thresholdMoved = false;
-let previewing = new AbortController();
-let typing;
-
-async function call(path, options = {}) {
-  const key = byId('key').value.trim();
-  const response = await fetch(path, { ...options, headers: key ? { 'x-wardgate-key': key } : {} });
-  if (response.status === 401) {
-    byId('key-field').hidden = false;
-    throw new Error(key ? 'That gateway key is not known.' : 'Enter a gateway key above.');
-  }
-  const reply = await response.json();
-  if (!response.ok) throw new Error(reply.error.message);
-  return reply;
+function stopPolling() {
+  running.abort();
+  clearTimeout(nextPoll);
 }
 
-function showProblem(message) {
-  Object.assign(byId('problem'), { textContent: message, hidden: message === '' });
-}
-
-/** Chunks overlap, so the text is cut at every edge, and each stretch takes the highest score that covers it. */
-function stretchesOf({ text, chunks, located, threshold }) {
-  const inner = [...chunks, ...located].flatMap(({ start, end }) => [start, end]);
-  const edges = [...new Set([0, ...inner, text.length])].sort((a, b) => a - b);
-  const stretches = edges.slice(1).map((end, index) => ({ text: text.slice(edges[index], end), score: 0 }));
-  const indexOf = new Map(edges.map((edge, index) => [edge, index]));
-  for (const { start, end, score } of chunks) {
-    for (const stretch of stretches.slice(indexOf.get(start), indexOf.get(end)))
-      stretch.score = Math.max(stretch.score, score);
-  }
-  // A flagged chunk owes its score to the passage that was located in it.
-  const attack = new Set(located.flatMap(({ start, end }) => stretches.slice(indexOf.get(start), indexOf.get(end))));
-  return stretches.map((one) => (one.score > threshold && !attack.has(one) ? { ...one, score: 0 } : one));
-}
-
-function showScores() {
-  const threshold = byId('threshold').valueAsNumber;
-  byId('threshold-value').textContent = threshold.toFixed(2);
-  const spans = (scored ? stretchesOf(scored) : []).map(({ text, score }) => {
-    const span = element('span', {
-      textContent: text,
-      title: score.toFixed(3),
-      className: score > threshold ? 'over' : '',
-    });
-    span.style.setProperty('--score', score);
-    return span;
-  });
-  byId('chunks').replaceChildren(...spans);
-  const highest = scored?.chunks.reduce((max, { score }) => Math.max(max, score), 0);
-  const verdict = highest > threshold ? 'flagged' : 'allowed';
-  const textContent = scored?.model ? `${verdict}: ${highest.toFixed(3)} by ${scored.model}` : '';
-  Object.assign(byId('verdict'), { textContent, className: verdict });
-}
-
-function showMasked(segments) {
-  const nodes = segments.map(({ text, type, original }) => {
-    if (!type) return text;
-    const mark = element('mark', { textContent: text, title: `stands for ${original}` });
-    mark.dataset.type = type;
-    return mark;
-  });
-  byId('masked').replaceChildren(...nodes);
-}
-
-/** The proxy's own decision, under the configured policy. The slider does not move it. */
-function showDecision({ decision = '', reason, masked = [] } = {}) {
-  byId('outcome').textContent = reason ? 'What the caller would be told' : 'What the upstream would get';
-  Object.assign(byId('decision'), { textContent: decision, className: decision });
-  showMasked(reason ? [{ text: reason }] : masked);
-}
-
-function showProviders(labels) {
-  const chosen = byId('provider').value;
-  const options = labels.map((label) =>
-    element('option', { textContent: label, value: label, selected: label === chosen }),
-  );
-  byId('provider').replaceChildren(...options);
-  byId('provider-field').hidden = labels.length < 2;
-}
-
-async function preview() {
-  previewing.abort();
-  previewing = new AbortController();
-  const { signal } = previewing;
-  const text = byId('prompt').value;
-  const body = JSON.stringify({ text, source: byId('source').value, provider: byId('provider').value || undefined });
-  let reply;
+/** Asks for the settings and the list, and does so again after a while, whatever the answer. */
+async function poll() {
+  stopPolling();
+  if (document.hidden) return;
+  running = new AbortController();
+  const superseded = running.signal;
+  const signal = AbortSignal.any([superseded, AbortSignal.timeout(PATIENCE_MS)]);
+  let wait = POLL_MS;
   try {
-    reply = text === '' ? undefined : await call('console/preview', { method: 'POST', body, signal });
-    showProblem('');
+    const setup = await call('setup', { signal });
+    showSetup(setup);
+    if (listIsDue || byId('live').checked) {
+      const query = listQuery();
+      showList(await call(`decisions?${query}`, { signal }), query, setup);
+      listIsDue = false;
+    }
+    setText('problem', '');
+    byId('list').classList.remove('stale');
   } catch (error) {
-    if (signal.aborted) return;
-    showProblem(error.message);
+    if (superseded.aborted) return;
+    byId('list').classList.add('stale');
+    // So that the preview is made again as soon as the gateway is back.
+    knownSettings.clear();
+    setText('problem', error.aboutKey ? error.message : `${error.message} The page keeps trying.`);
+    if (error.aboutKey) {
+      forgetTenant();
+      wait = POLL_WITH_WRONG_KEY_MS;
+    }
   }
-  scored = reply && { text, ...reply };
-  if (reply) showProviders(reply.providers);
-  if (reply?.model && !thresholdMoved) byId('threshold').value = reply.threshold;
-  showScores();
-  showDecision(reply);
+  if (!superseded.aborted) nextPoll = setTimeout(poll, wait);
 }
 
-function rowOf({ time, api, endpoint, decision, error, category, score, masked, status, ms, request_id, reply = [] }) {
-  const inReply = new Set(reply.map(({ check, action }) => `${check} ${action}`));
-  const reason = [category && category !== 'benign' ? category : error, ...inReply].filter(Boolean).join(', ');
-  const cells = [
-    new Date(time).toLocaleTimeString(),
-    api,
-    endpoint,
-    decision,
-    reason,
-    score?.toFixed(3),
-    masked,
-    status,
-    ms,
-  ];
-  const row = element('tr', { title: request_id });
-  row.append(
-    ...cells.map((cell) => element('td', { textContent: cell ?? '', className: cell === decision ? decision : '' })),
-  );
-  return row;
+function showSetup(setup) {
+  setText('tenant', setup.tenant && `Tenant: ${setup.tenant}`);
+  showProviders(setup.providers);
+  if (!knownSettings.has(setup.settingsId)) renewPreview();
+  knownSettings.add(setup.settingsId);
 }
 
-/** A wrong key is tried once, so that an open page does not fill the log with refusals. */
-let refusedKey;
-
-async function showDecisions() {
-  const key = byId('key').value;
-  if (document.hidden || key === refusedKey) return;
-  try {
-    byId('decisions').replaceChildren(...(await call('console/decisions')).map(rowOf));
-  } catch (error) {
-    if (!(error instanceof TypeError)) refusedKey = key;
-    byId('decisions').replaceChildren();
-    showProblem(error.message);
-  }
+function forgetTenant() {
+  byId('key-field').hidden = false;
+  setText('tenant', '');
+  clearList();
+  listIsDue = true;
 }
 
-for (const id of ['prompt', 'source', 'provider', 'key']) {
-  byId(id).addEventListener('input', () => {
-    clearTimeout(typing);
-    typing = setTimeout(() => preview().then(showDecisions), TYPING_PAUSE_MS);
-  });
+function renewList() {
+  listIsDue = true;
+  poll();
 }
-byId('threshold').addEventListener('input', () => {
-  thresholdMoved = true;
-  showScores();
+
+const renewListAfterPause = afterPause(renewList);
+
+byId('key').addEventListener('input', () => {
+  stopPolling();
+  forgetTenant();
+  renewPreview();
+  renewListAfterPause();
 });
-setInterval(showDecisions, POLL_MS);
-showDecisions();
+byId('key').addEventListener('keydown', ({ key }) => key === 'Enter' && renewList());
+byId('filters').addEventListener('input', renewListAfterPause);
+byId('filters').addEventListener('submit', (event) => {
+  event.preventDefault();
+  renewList();
+});
+byId('older').addEventListener('click', () => {
+  showOlder();
+  renewList();
+});
+document.addEventListener('visibilitychange', poll);
+poll();
