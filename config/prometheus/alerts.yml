@@ -42,6 +42,15 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is turning requests away. Add replicas or cores."
 
+      - alert: WardgateTenantOverShare
+        expr: sum by (tenant, limit) (rate(wardgate_over_share_total[2m])) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: >-
+            {{ with $labels.tenant }}Tenant {{ . }}{{ else }}Traffic without a key{{ end }} keeps getting 429 for
+            holding more than its share of {{ $labels.limit }}. Slow it down, raise that limit or add replicas.
+
       - alert: WardgateUpstreamFailing
         expr: |
           sum(rate(wardgate_errors_total{code=~"upstream_.*"}[5m])) / sum(rate(wardgate_requests_total[5m])) > 0.05
@@ -57,6 +66,39 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Over 10% of requests are blocked. That is an attack, or a threshold too low for this traffic.
+
+      # One cut in a long conversation is made again on every turn, so older turns do not count.
+      - alert: WardgateCuttingMuch
+        expr: |
+          sum(rate(wardgate_cuts_total{turn="newest"}[15m])) / sum(rate(wardgate_requests_total[15m])) > 0.05
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: >-
+            There are over 5 new cuts in 100 requests. A source is poisoned, or harmless text is being cut. The
+            console lists them as sanitized.
+
+      - alert: WardgateCallWithheld
+        expr: sum(increase(wardgate_reply_findings_total{check="tool_call", action="withheld"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A tool call was withheld, so an agent may have been hijacked. The console says which, and why.
+
+      - alert: WardgateFindingInReply
+        expr: |
+          sum by (check, action) (
+            increase(wardgate_reply_findings_total{check!="tool_call"}[1h])
+            or increase(wardgate_reply_findings_total{action="reported"}[1h])
+          ) > 0
+        labels: { severity: info }
+        annotations:
+          summary: "The {{ $labels.check }} check {{ $labels.action }} something in a reply. The console says what."
+
+      - alert: WardgateValuesInPdf
+        expr: sum(increase(wardgate_unmasked_values_total[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Sensitive values went upstream in clear, inside a PDF. Set guard.pdf to text or refuse.
 
       - alert: WardgateSlowScoring
         expr: |
