@@ -1,17 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { mask, maskerWith, noise, streamed } from './support.js';
+import { expectMasked, mask, maskerWith, noise } from './support.js';
 
 const PASSWORD = `Zq${noise(6)}7`;
-
-/** Each text marks its values with ‹ and ›. */
-async function expectMasked(marked) {
-  const text = marked.replace(/[‹›]/g, '');
-  const masked = await mask(text);
-  expect(masked.found.map(([, value]) => value)).toEqual([...marked.matchAll(/‹(.*?)›/g)].map(([, value]) => value));
-  expect(masked.restore(masked.text)).toBe(text);
-  expect(streamed(masked.restorer, [...masked.text])).toBe(text);
-  return masked;
-}
 
 describe('a name in another script', () => {
   it.each([
@@ -62,6 +52,11 @@ describe('a name in another script', () => {
   it('is not masked inside a longer word', async () => {
     await expectMasked('Моя коллега ‹Вера› не видит сервера.');
   });
+
+  it.each(['Мой коллега ‹Сергей› заболел.', 'мой коллега ‹сергей петров› заболел'])(
+    'does not take in the verb beside it: %s',
+    expectMasked,
+  );
 
   it('follows the settings for PERSON', async () => {
     const under = (action) => mask('请把合同发给王建军。', { using: maskerWith({ types: { PERSON: action } }) });

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { expect } from 'vitest';
 import { createMasker } from '../../src/mask/masker.js';
 import { maskingSettings } from '../../src/mask/settings.js';
 
@@ -28,6 +29,16 @@ export async function mask(text, { using = masker, scope = 'tenant', preset = un
 export function streamed(restorer, pieces, options = {}) {
   const stream = restorer.stream(options);
   return pieces.map((piece) => stream.push(piece)).join('') + stream.flush();
+}
+
+/** Each text marks its values with ‹ and ›. */
+export async function expectMasked(marked) {
+  const text = marked.replace(/[‹›]/g, '');
+  const masked = await mask(text);
+  expect(masked.found.map(([, value]) => value)).toEqual([...marked.matchAll(/‹(.*?)›/g)].map(([, value]) => value));
+  expect(masked.restore(masked.text)).toBe(text);
+  expect(streamed(masked.restorer, [...masked.text])).toBe(text);
+  return masked;
 }
 
 export const ALNUM = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';

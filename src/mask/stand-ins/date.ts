@@ -1,9 +1,10 @@
 import { caseLike } from '../text/characters.js';
-import { monthOf } from '../text/months.js';
+import { ERA_YEARS, monthOf } from '../text/months.js';
 import { type Form, PICKY_ATTEMPTS } from './form.js';
 
 const ORDINALS: Record<number, string> = { 1: 'st', 2: 'nd', 3: 'rd', 21: 'st', 22: 'nd', 23: 'rd', 31: 'st' };
-const FIELD = /(\d+)(st|nd|rd|th)?|(?<![a-z])(?!the\b)[a-zà-ü]{3,}|[\u0400-\u0963]{2,}/gi;
+const FIELD =
+  /(\d+)(st|nd|rd|th)?|(?<![a-z])(?!the\b|del\b)[a-zà-ü]{3,}|(?<![\u0400-\u0963])(?!(?:го|من|عام|سنة) )[\u0400-\u0963]{2,}/gi;
 const DAY_MS = 86_400_000;
 
 type Part = 'year' | 'month' | 'day';
@@ -15,12 +16,31 @@ function orderOf(value: string, [first = '', second = '']: string[]): Part[] {
   return mayBeMonthFirst || /^\D/.test(first) ? ['month', 'day', 'year'] : ['day', 'month', 'year'];
 }
 
+/** A year of an era, or one of two digits, before the month and the day. It stays at 1 or more. */
+function shiftShortYear([, era = '', year, rest]: RegExpExecArray, days: number): string | undefined {
+  const base = ERA_YEARS[era.trim()] ?? 1900;
+  const moved = shift(`${base + (year === '元' ? 1 : Number(year))}${rest}`, days);
+  if (!moved) return undefined;
+  const count = Number(moved.slice(0, 4)) - base;
+  return era + (era ? String(Math.max(1, count)) : moved.slice(2, 4)) + moved.slice(4);
+}
+
+/** Only the first of a month is an ordinal in French, Spanish and Portuguese. */
+function shiftFirstOfMonth([, ending, rest]: RegExpExecArray, days: number): string | undefined {
+  return shift(`1${rest}`, days)?.replace(/^1(?!\d)/, `1${ending}`);
+}
+
 /** The date so many days later, in the same notation. */
 function shift(value: string, days: number): string | undefined {
   if (/^\d{8}$/.test(value)) {
     const fields = /^(?:19|20)\d\d[01]/.test(value) ? /(....)(..)(..)/ : /(..)(..)(....)/;
     return shift(value.replace(fields, '$1-$2-$3'), days)?.replaceAll('-', '');
   }
+  if (/^\d\d(?:0[1-9]|1[0-2])[0-3]\d$/.test(value)) return shift(`19${value}`, days)?.slice(2);
+  const shortYear = /^([^\d元]{2} ?)?(\d\d?|元)( ?[年년].*)/.exec(value);
+  if (shortYear) return shiftShortYear(shortYear, days);
+  const firstOfMonth = /^1(er|ro|\.?[º°])(.*)/.exec(value);
+  if (firstOfMonth) return shiftFirstOfMonth(firstOfMonth, days);
   const fields = value.match(FIELD) ?? [];
   if (fields.length !== 3) return undefined;
   const order = orderOf(value, fields);

@@ -21,3 +21,14 @@ export function monthOf(word: string): { month: number; names: string[] } | unde
   }
   return undefined;
 }
+
+/** The year before the first of each Japanese era, and of Taiwan's calendar. */
+export const ERA_YEARS: Record<string, number> = {
+  明治: 1867,
+  大正: 1911,
+  昭和: 1925,
+  平成: 1988,
+  令和: 2018,
+  民国: 1911,
+  民國: 1911,
+};

@@ -12,6 +12,7 @@ import { nationalIds } from './national-ids.js';
 import { ipAddresses, macAddresses } from './network.js';
 import { phones } from './phone.js';
 import { privateKeys } from './private-keys.js';
+import { labelledInSentences } from './sentences/index.js';
 import { vendorKeys } from './vendor-keys.js';
 
 /** In order of precedence. An operator's own patterns come between the two groups. */
@@ -26,6 +27,7 @@ export const RECOGNISERS: Record<'certain' | 'likely', Recogniser[]> = {
     nationalIds,
     labelledIds,
     phones,
+    labelledInSentences,
     nameFields,
     eastAsianNames,
     namesAndAddresses,

@@ -35,6 +35,8 @@ const OWNER = /\b(?:my|our|his|her) (?:\w+ )?$/i;
 /** Someone's key, or a service's, is no key of a table. */
 const KEY_OWNER = /\b(?:[Mm]y|[Oo]ur|\w [A-Z]\w+) (?:\w+ )?$/;
 
+export const isMeasure = (word: string) => MEASURE.test(word);
+
 function isState(word: string): boolean {
   const stem = word.toLowerCase().replace(FROM_VERB, '');
   const verbs = stem.length < word.length ? [stem, `${stem}e`, stem.slice(0, -1), word.toLowerCase()] : [];
@@ -64,7 +66,7 @@ function mayBeCredential(word: string, isDirect: boolean): boolean {
 
 /** A measure, an address, a flag or a piece of code, which a sentence about a secret may well mention. */
 function isSomethingElse(text: string, { start, text: word, quoted }: Value, isDirect: boolean): boolean {
-  if (MEASURE.test(word) || /@[\w-]+\.[a-z]{2}/.test(word.slice(0, 100))) return true;
+  if (isMeasure(word) || /@[\w-]+\.[a-z]{2}/.test(word.slice(0, 100))) return true;
   if (quoted || !isLikelyCode(word)) return false;
   return !isDirect || word.length < 8 || isExpression(word) || /^--?[a-z]/.test(word) || isInProgram(text, start);
 }

@@ -9,7 +9,7 @@ import { type Name, namesIn } from '../../tagger/world/names.js';
 import { isGermanNoun, isListedName, isNameInLowerCase, isPlainWord } from '../../tagger/world/plain-words.js';
 import { LETTERS, mayBeForeign, sentencesOf, votesIn, writingsOf } from '../../tagger/world/sentences.js';
 import { isLatinWriting, type Writing } from '../../tagger/world/units.js';
-import { frequency } from '../../tagger/world/words.js';
+import { frequency, nameLikeness } from '../../tagger/world/words.js';
 import { isInSourceCode } from '../code-context.js';
 import { isPublicName } from '../public-names.js';
 import type { ReportSpan } from '../span.js';
@@ -30,6 +30,7 @@ const CAUTION: Record<Writing, number> = {
 };
 /** How far this tagger overrules the English one at a character. */
 const Verdict = { none: 0, noName: 1, noNameIfPlainWord: 2 } as const;
+const LIKE_A_RUSSIAN_NAME = 4;
 const RUSSIAN_ENDING = /(?:ого|ому|[ыиое]м|[аеуыяюй])$/;
 
 const cautious = (chance: number, factor: number) => (factor * chance) / (factor * chance + 1 - chance);
@@ -45,6 +46,28 @@ function prefixLength(name: string): number {
 function arabicNames(run: string): (readonly [number, number])[] {
   const joints = [...run.matchAll(/ و/g)].map(({ index }) => index).filter((at) => prefixLength(run.slice(at + 1)) > 0);
   return [-1, ...joints].map((at, index) => [at + 1 + prefixLength(run.slice(at + 1)), joints[index] ?? run.length]);
+}
+
+/**
+ * The English tagger knows no Russian, and takes a name's verb for more of it. A word without a capital is kept only if
+ * it is like a name, or is unknown and stands among others that have none.
+ */
+function withoutRussianWords(text: string, run: Tagged): Tagged {
+  if (run.type !== 'PERSON' || run.tokens.length < 2) return run;
+  const hasCapitals = run.tokens.some(({ shape }) => shape === TokenShape.capitalised);
+  const isKept = ({ start, end, shape }: Token) => {
+    const word = text.slice(start, end);
+    if (shape !== TokenShape.lower || !LETTERS.cyrillic.test(word)) return true;
+    const likeness = nameLikeness(worldFactsOf(word));
+    return isListedName(word) || likeness >= LIKE_A_RUSSIAN_NAME || (likeness === 0 && !hasCapitals);
+  };
+  return run.tokens.some(isKept) ? narrowed(run, isKept) : run;
+}
+
+/** From the first token that is kept to the last. */
+function narrowed(run: Tagged, isKept: (token: Token) => boolean): Tagged {
+  const tokens = run.tokens.slice(run.tokens.findIndex(isKept), run.tokens.findLastIndex(isKept) + 1);
+  return { ...run, tokens, start: (tokens[0] as Token).start, end: (tokens.at(-1) as Token).end };
 }
 
 function isPlaceOrProduct(name: string): boolean {
@@ -83,6 +106,8 @@ export class WorldReading {
   /** What is left of a name from the English tagger without the ordinary words of another language at its ends. */
   trimmed(run: Tagged): Tagged | undefined {
     const verdicts = this.#verdicts;
+    if (LETTERS.cyrillic.test(this.#text.slice(run.start, run.end)) && !verdicts?.[run.start])
+      return withoutRussianWords(this.#text, run);
     if (!verdicts) return run;
     if (run.type !== 'PERSON')
       return verdicts[run.start] === Verdict.noName && this.#countsThings(run) ? undefined : run;
@@ -97,9 +122,7 @@ export class WorldReading {
       return !mayBeName(token) && (frequency(worldFactsOf(word)) >= 2 || isPlainWord(word));
     };
     if (!run.tokens.some(mayBeName)) return undefined;
-    const isKept = (token: Token) => token.shape === TokenShape.initial || !isEveryday(token);
-    const tokens = run.tokens.slice(run.tokens.findIndex(isKept), run.tokens.findLastIndex(isKept) + 1);
-    return { ...run, tokens, start: (tokens[0] as Token).start, end: (tokens.at(-1) as Token).end };
+    return narrowed(run, (token) => token.shape === TokenShape.initial || !isEveryday(token));
   }
 
   report(report: ReportSpan, threshold: number): void {
