@@ -20,6 +20,7 @@ const STATUS_BY_CODE = {
   body_too_large: 413,
   text_too_long: 413,
   unsupported_encoding: 415,
+  upgrade_refused: 426,
   rate_limited: 429,
   overloaded: 429,
   client_closed: 499,

@@ -3,6 +3,7 @@ import type { Shape } from '../content/shape.js';
 import type { WardgateError } from '../errors.js';
 import type { Reference } from '../pipeline/chains.js';
 import type { OpenText, ReplyGuard } from '../pipeline/reply-guard.js';
+import type { FramingName } from '../wire/framings.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import type { JsonNode, JsonString } from '../wire/json-nodes.js';
 import type { AfterWithheld, CallDialect } from './calls/call-dialect.js';
@@ -56,6 +57,8 @@ export interface Endpoint {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   /** Matches the whole path. The groups `model` and `id` name the model and a stored thing. */
   path: RegExp;
+  /** Operators may have listed this path in `proxy.allow_paths` before it was guarded. If so, it still passes unread. */
+  yieldsToAllowPaths?: boolean;
   /** Left out where the request has no body. */
   request?: Shape;
   /** No model acts on this text, so it is masked but not scored. */
@@ -108,7 +111,7 @@ export interface AfterBlock {
   rewrite(request: JsonDocument, answer: string, kept: string | undefined): void;
 }
 
-export type OwnReply = { body: object } | { events: StreamEvent[]; framing: 'sse' | 'ndjson' | 'array'; last?: string };
+export type OwnReply = { body: object } | { events: StreamEvent[]; framing: FramingName; last?: string };
 
 export interface StreamDialect {
   reader(reply: ReplyGuard): StreamReader;

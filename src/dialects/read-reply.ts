@@ -1,11 +1,10 @@
 import { WardgateError } from '../errors.js';
 import type { Framing } from '../wire/framing.js';
-import { JsonArrayFraming } from '../wire/json-array.js';
+import { FRAMINGS } from '../wire/framings.js';
 import { JsonDocument } from '../wire/json-document.js';
-import { NdjsonFraming } from '../wire/ndjson.js';
-import { SseFraming } from '../wire/sse.js';
 import type { CallJudge } from './calls/judge.js';
 import type { Endpoint, StreamDialect } from './dialect.js';
+import { labelledForm } from './recognise-stream.js';
 
 /** Logprobs take hundreds of values for each token. */
 export const MAX_REPLY_VALUES = 4_000_000;
@@ -17,11 +16,10 @@ export interface ReplyHead {
   contentType: string | undefined;
 }
 
-/** How a reply's events are framed, or undefined for a reply that is no stream. */
-export function framingOf({ contentType = '' }: ReplyHead, dialect: StreamDialect): Framing | undefined {
-  if (/^text\/event-stream/i.test(contentType)) return new SseFraming();
-  if (/^application\/(?:x-)?(?:ndjson|jsonl)/i.test(contentType)) return new NdjsonFraming();
-  return dialect.jsonArray ? new JsonArrayFraming() : undefined;
+/** How a reply's events are framed by its content type, or undefined for a reply that is no stream. */
+export function framingOf({ contentType }: ReplyHead, dialect: StreamDialect): Framing | undefined {
+  const form = labelledForm(contentType, dialect);
+  return form === 'whole' ? undefined : new FRAMINGS[form].Framing();
 }
 
 /** A reply that does not claim to be JSON gives undefined, and passes as it is. */

@@ -26,11 +26,14 @@ export function findEndpoint(method: string | undefined, path: string): Endpoint
   return undefined;
 }
 
-/** Whether a lenient server might take the path for an endpoint's. */
-export function resemblesEndpoint(method: string | undefined, path: string): boolean {
+/** Whether a lenient server might take the path for that of an endpoint which is guarded here. */
+export function resemblesEndpoint(method: string | undefined, path: string, listed: boolean): boolean {
   const trimmed = path.replace(/\/$/, '');
   return DIALECTS.flatMap(({ endpoints }) => endpoints).some(
-    (endpoint) => (method ?? endpoint.method) === endpoint.method && new RegExp(endpoint.path, 'i').test(trimmed),
+    (endpoint) =>
+      !(listed && endpoint.yieldsToAllowPaths) &&
+      (method ?? endpoint.method) === endpoint.method &&
+      new RegExp(endpoint.path, 'i').test(trimmed),
   );
 }
 

@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { findTexts } from '../content/find-texts.js';
 import { ECHO_FIELD } from '../content/shape.js';
+import { findCompatible } from '../dialects/compatible.js';
 import type { OwnReply } from '../dialects/dialect.js';
 import { findEndpoint } from '../dialects/registry.js';
 import { toWardgateError, WardgateError } from '../errors.js';
@@ -29,8 +30,9 @@ export function answerWithEcho(req: IncomingMessage, res: ServerResponse): void 
 async function answer(req: IncomingMessage): Promise<OwnReply> {
   const url = new URL(req.url ?? '/', 'http://echo');
   const body = await readText(req);
-  if (url.pathname === '/v1/models') return { body: MODELS };
-  const endpoint = findEndpoint(req.method, url.pathname)?.endpoint;
+  const compatible = findCompatible(req.method, url.pathname, []);
+  if ((compatible?.path ?? url.pathname) === '/v1/models') return { body: MODELS };
+  const endpoint = (findEndpoint(req.method, url.pathname) ?? compatible?.match)?.endpoint;
   if (!endpoint?.writeAnswer || !endpoint.request) {
     throw new WardgateError(
       'not_found',

@@ -7,6 +7,7 @@ import type { RequestContext } from '../http/request-context.js';
 import type { Snapshot } from '../http/snapshot.js';
 import type { ReplyGuard } from '../pipeline/reply-guard.js';
 import type { Upstream } from '../upstreams/upstreams.js';
+import type { FramingName } from '../wire/framings.js';
 
 /** One request on its way through the proxy. Each step takes one of these types and returns the next. */
 export interface Arrived {
@@ -20,6 +21,8 @@ export interface Admitted extends Arrived {
   /** The path without a provider's prefix, and the query without its question mark. */
   path: string;
   query: string;
+  /** What the caller wrote in place of `/v1`, which `path` has again. */
+  mount: string | undefined;
   /** The provider that the prefix named. */
   named: Upstream | undefined;
   dialect: Dialect;
@@ -47,6 +50,8 @@ export interface Outgoing extends Arrived, Pick<Read, 'query' | 'endpoint' | 'by
   upstream: Upstream;
   replyGuard: ReplyGuard;
   judge: CallJudge;
+  /** The kind of stream that the request asks for. */
+  asked: FramingName | undefined;
 }
 
 /** The head of the upstream's reply has come. Nothing here is as large as the request's body. */

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { CREDENTIAL_HEADERS } from '../upstreams/credentials.js';
+import { v1RootFor } from '../upstreams/mounts.js';
 import { holdsCredential } from '../upstreams/upstreams.js';
 import type { Routed } from './exchange.js';
 
@@ -42,7 +43,7 @@ export function upstreamHeaders(
 }
 
 /** The path that was checked, under the provider's root, with the provider's query parameters. */
-export function upstreamTarget({ path, query, context, upstream, dialect, endpoint }: Routed<unknown>): string {
+export function upstreamTarget({ path, mount, query, context, upstream, dialect, endpoint }: Routed<unknown>): string {
   const { credentials, defaults } = upstream;
   const dropsKey = holdsCredential(upstream) || context.caller.keySlots.includes('key');
   const dropped = [...Object.keys(credentials.query), dropsKey && 'key', endpoint?.stream?.resume?.parameter];
@@ -52,7 +53,9 @@ export function upstreamTarget({ path, query, context, upstream, dialect, endpoi
   for (const entry of [...missing, ...Object.entries(credentials.query)])
     pairs.push(new URLSearchParams([entry]).toString());
   const rooted =
-    dialect.server.movableV1 && path.startsWith('/v1/') ? upstream.v1Root + path.slice(3) : upstream.root + path;
+    dialect.server.movableV1 && path.startsWith('/v1/')
+      ? v1RootFor(upstream, mount) + path.slice(3)
+      : upstream.root + path;
   return pairs.length > 0 ? `${rooted}?${pairs.join('&')}` : rooted;
 }
 

@@ -1,4 +1,6 @@
+import { OPENAI_MOUNTS } from '../dialects/compatible.js';
 import type { Dialect } from '../dialects/dialect.js';
+import { openai } from '../dialects/openai/index.js';
 import { WardgateError } from '../errors.js';
 import { matchesPattern } from '../wildcard.js';
 import type { Upstream } from './upstreams.js';
@@ -17,7 +19,8 @@ export function speaks({ dialect: own }: Upstream, dialect: Dialect): boolean {
 
 /** Chooses from the operator's list alone. */
 export function chooseUpstream({ dialect, named, model }: Destination, upstreams: readonly Upstream[]): Upstream {
-  const able = (named ? [named] : upstreams).filter((upstream) => speaks(upstream, dialect));
+  const mountsIt = named !== undefined && dialect === openai && named.dialect.api in OPENAI_MOUNTS;
+  const able = (named ? [named] : upstreams).filter((upstream) => mountsIt || speaks(upstream, dialect));
   const native = able.filter((upstream) => named || upstream.dialect === dialect);
   const open = native.filter(({ models }) => !models);
   const upstream =

@@ -15,6 +15,8 @@ export interface Upstream {
   root: string;
   /** What stands for `/v1` in the paths of an API whose compatible servers put anything there. */
   v1Root: string;
+  /** The provider's URL says so. Otherwise `/v1` is only taken for granted. */
+  statesV1Root: boolean;
   /** Headers and query parameters that replace the caller's credentials. */
   credentials: { headers: Record<string, string>; query: Record<string, string> };
   /** Headers and query parameters for where the caller sends none of the name. */
@@ -117,6 +119,7 @@ function upstreamAt(dialect: Dialect, url: URL, endpoint?: RegExp): Upstream {
     checksSignatures: server.checksSignatures === true && url.origin === server.officialOrigin,
     root,
     v1Root: exact ? base : `${root}/v1`,
+    statesV1Root: exact === true,
     credentials: { headers: {}, query: {} },
     defaults: { headers: {}, query: {} },
   };

@@ -74,9 +74,9 @@ describe('paths', () => {
     expect(rig.upstream.last.headers.authorization).toBe('Bearer test');
   });
 
-  test('an upgrade is refused', async () => {
+  test('an upgrade gets 426, on which clients fall back to HTTP', async () => {
     const headers = { connection: 'Upgrade', upgrade: 'websocket' };
-    expect((await send('/v1/responses', { method: 'GET', body: undefined, headers })).status).toBe(403);
+    expect((await send('/v1/responses', { method: 'GET', body: undefined, headers })).status).toBe(426);
     expect(rig.upstream.requests).toEqual([]);
   });
 });

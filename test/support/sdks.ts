@@ -7,6 +7,7 @@ import { createOpenAI } from '@ai-sdk/openai';
 import Anthropic from '@anthropic-ai/sdk';
 import { ApiError, GoogleGenAI } from '@google/genai';
 import { APICallError, generateText, jsonSchema, streamText } from 'ai';
+import Groq from 'groq-sdk';
 import { Ollama } from 'ollama';
 import OpenAI, { AzureOpenAI } from 'openai';
 
@@ -18,6 +19,7 @@ const withSystem = (system, history) => [...(system ? [{ role: 'system', content
 export const openai = (url, options = {}) => new OpenAI({ baseURL: `${url}/v1`, apiKey: 'test', ...options });
 export const anthropic = (url, options = {}) => new Anthropic({ baseURL: url, apiKey: 'test', ...options });
 export const gemini = (url, apiKey = 'test') => new GoogleGenAI({ apiKey, httpOptions: { baseUrl: url } });
+export const groq = (url, options = {}) => new Groq({ baseURL: url, apiKey: 'test', ...options });
 const azure = (url, options) =>
   new AzureOpenAI({ baseURL: `${url}/openai`, apiKey: 'test', apiVersion: '2024-10-21', ...options });
 

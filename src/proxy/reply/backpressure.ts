@@ -23,6 +23,7 @@ export function forEachChunk(source: Readable, take: (chunk: Buffer) => Promise<
         fail(error);
       }
     });
+    source.resume();
   });
 }
 

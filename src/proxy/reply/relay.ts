@@ -1,15 +1,19 @@
 import type { IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import type { Endpoint } from '../../dialects/dialect.js';
-import { checkCalls, framingOf, parseReply } from '../../dialects/read-reply.js';
+import { checkCalls, parseReply } from '../../dialects/read-reply.js';
+import { recogniseForm } from '../../dialects/recognise-stream.js';
 import { WardgateError } from '../../errors.js';
 import { secondsSince } from '../../telemetry/metrics.js';
 import { decompressor } from '../../wire/compression.js';
+import type { Framing } from '../../wire/framing.js';
+import { FRAMINGS } from '../../wire/framings.js';
 import type { JsonNode } from '../../wire/json-nodes.js';
 import type { Answered } from '../exchange.js';
 import { copyReplyHead } from '../headers.js';
 import { upstreamFailure } from '../upstream-failure.js';
 import { forEachChunk, write } from './backpressure.js';
+import { peek } from './peek.js';
 import { relayStream, tooLarge } from './relay-stream.js';
 
 /** Sends the upstream's reply to the client, with the real values back in it. */
@@ -41,9 +45,9 @@ async function sendReply(exchange: Answered): Promise<void> {
     usage.input = input ?? usage.input;
     usage.output = output ?? usage.output;
   };
-  const body = decoded(answer, upstream.label);
+  const source = decoded(answer, upstream.label);
   const head = { provider: upstream.label, status, contentType: answer.headers['content-type'] };
-  const framing = endpoint.stream && framingOf(head, endpoint.stream);
+  const { body, framing } = await recognise(exchange, source);
   if (endpoint.stream && framing) {
     copyReplyHead(answer, res, true);
     await relayStream(exchange, { body, framing, dialect: endpoint.stream, onEvent });
@@ -57,7 +61,7 @@ async function sendReply(exchange: Answered): Promise<void> {
       await replyGuard.saved();
     }
     const changed = document !== undefined && (document !== received || document.changed);
-    copyReplyHead(answer, res, body !== answer || changed);
+    copyReplyHead(answer, res, source !== answer || changed);
     res.end(changed ? document.toString() : bytes);
   }
   exchange.context.trace?.usedTokens(usage);
@@ -65,6 +69,19 @@ async function sendReply(exchange: Answered): Promise<void> {
     if (count > 0 && Number.isFinite(count))
       snapshot.telemetry.metrics.tokens.inc({ provider: upstream.label, direction }, count);
   }
+}
+
+/** Finds out whether the reply is a stream, and of which kind. */
+async function recognise(exchange: Answered, source: Readable): Promise<{ body: Readable; framing?: Framing }> {
+  const { endpoint, asked, answer, upstream } = exchange;
+  if (!endpoint?.stream) return { body: source };
+  const expected = { dialect: endpoint.stream, asked, contentType: answer.headers['content-type'] };
+  const { answer: form = 'whole', body } = await peek(source, (start, last) =>
+    recogniseForm(start, last, expected),
+  ).catch((error: unknown) => {
+    throw upstreamFailure(upstream, error);
+  });
+  return form === 'whole' ? { body } : { body, framing: new FRAMINGS[form].Framing() };
 }
 
 /** Errors may quote the masked prompt, and stay masked: they end up in logs. */

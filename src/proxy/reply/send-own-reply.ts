@@ -1,14 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { OwnReply } from '../../dialects/dialect.js';
-import { JsonArrayFraming } from '../../wire/json-array.js';
-import { NdjsonFraming } from '../../wire/ndjson.js';
-import { SseFraming } from '../../wire/sse.js';
-
-const FRAMINGS = {
-  sse: { type: 'text/event-stream', Framing: SseFraming },
-  ndjson: { type: 'application/x-ndjson', Framing: NdjsonFraming },
-  array: { type: 'application/json', Framing: JsonArrayFraming },
-};
+import { FRAMINGS } from '../../wire/framings.js';
 
 export function sendOwnReply(res: ServerResponse, reply: OwnReply): void {
   if ('body' in reply) {

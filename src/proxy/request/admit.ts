@@ -1,10 +1,8 @@
 import type { IncomingMessage } from 'node:http';
-import type { RequestLine } from '../../dialects/dialect.js';
-import { DIALECTS, dialectClaiming, findEndpoint, resemblesEndpoint } from '../../dialects/registry.js';
+import { findEndpoint, resemblesEndpoint } from '../../dialects/registry.js';
 import { WardgateError } from '../../errors.js';
-import type { Upstream } from '../../upstreams/upstreams.js';
-import { matchesPattern } from '../../wildcard.js';
 import type { Admitted, Arrived } from '../exchange.js';
+import { resolvePath } from './resolve-path.js';
 
 /** Plain segments only. Servers differ in how they mend anything else, so what we check might not be what they serve. */
 const PLAIN_PATH = /^(?:\/(?!\.\.?(?:\/|$))[\w.:@+~=,-]+)*\/?$/;
@@ -14,30 +12,32 @@ const ESCAPED_MODEL = /^\/v1\/models\/(?!.*(?:\.|%2e){2})[\w.:@+~%-]+$/i;
 /** Decides from the request line and headers whether the request may go on, and whose API it is. */
 export function admit(exchange: Arrived): Admitted {
   const { req, res, context } = exchange;
-  const { intake, upstreams, settings } = exchange.snapshot;
+  const { snapshot } = exchange;
   const [, target = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(req.url) ?? [];
-  const { named, path } = takePrefix({ path: target, query, headers: req.headers }, upstreams);
-  const match = findEndpoint(req.method, path);
-  const dialect = match?.dialect ?? dialectClaiming({ path, query, headers: req.headers }) ?? named?.dialect;
+  const resolved = resolvePath(req.method, { path: target, query, headers: req.headers }, snapshot);
+  const { path, mount, named, upstreams, match, dialect, listed } = resolved;
   context.record.api = dialect?.api ?? 'unknown';
   context.record.endpoint = match?.endpoint.name ?? 'other';
   if (dialect) context.errorBody = dialect.errorBody;
-  intake.admit(req, res);
+  snapshot.intake.admit(req, res);
 
   const sendsBody = hasBody(req);
   if (!(PLAIN_PATH.test(path) || (!sendsBody && ESCAPED_MODEL.test(path))) || req.url.includes('#')) throw oddPath();
   // Clients that merely offer HTTP/2 go on in HTTP/1.1.
   if (req.headers.upgrade !== undefined && req.headers.upgrade !== 'h2c') {
-    throw new WardgateError(
-      'unsupported_request',
-      'WebSockets and other upgrades cannot be inspected. Use the HTTP API.',
-    );
+    throw new WardgateError('upgrade_refused', 'WebSockets and other upgrades cannot be inspected. Use the HTTP API.');
   }
-  if (!match && resemblesEndpoint(sendsBody ? undefined : req.method, path)) {
+  if (!match && resemblesEndpoint(sendsBody ? undefined : req.method, path, listed)) {
     if (!findEndpoint(undefined, path)) throw oddPath();
     throw new WardgateError('method_not_allowed', 'This path does not take a body with this method.');
   }
-  const listed = settings.proxy.allow_paths.some((pattern) => matchesPattern(pattern, path));
+  if (mount !== undefined && upstreams.length === 0) {
+    throw new WardgateError(
+      'not_found',
+      "This path is that of a server compatible with OpenAI's, and no provider is one. Add it under providers, with " +
+        'api: openai. For OpenAI itself, end the base URL in /v1.',
+    );
+  }
   if (!match && sendsBody && !listed) {
     throw new WardgateError(
       'unsupported_request',
@@ -49,7 +49,10 @@ export function admit(exchange: Arrived): Admitted {
   if (!chosen) throw new WardgateError('not_found', 'Nothing is served at this path. /docs lists the routes.');
   return {
     ...exchange,
+    // The provider is chosen once the model is known, from those that the path allows.
+    snapshot: upstreams === snapshot.upstreams ? snapshot : { ...snapshot, upstreams },
     path,
+    mount,
     query,
     named,
     dialect: chosen,
@@ -61,14 +64,6 @@ export function admit(exchange: Arrived): Admitted {
 
 export function hasBody({ headers }: IncomingMessage): boolean {
   return headers['transfer-encoding'] !== undefined || Number(headers['content-length'] ?? 0) > 0;
-}
-
-/** A first segment that is a provider's label asks for that provider. */
-function takePrefix(request: RequestLine, upstreams: readonly Upstream[]): { named?: Upstream; path: string } {
-  const [, first, rest = ''] = /^\/([^/]+)(\/.*)$/s.exec(request.path) ?? [];
-  const named = upstreams.find(({ prefix }) => prefix !== undefined && prefix === first);
-  const isPrefix = named && !DIALECTS.some(({ ownsFirstSegment }) => ownsFirstSegment?.(request));
-  return isPrefix ? { named, path: rest } : { path: request.path };
 }
 
 function oddPath(): WardgateError {

@@ -1,5 +1,6 @@
 import { applyAllEdits } from '../../content/body.js';
 import { CallJudge } from '../../dialects/calls/judge.js';
+import { askedFraming } from '../../dialects/recognise-stream.js';
 import type { Guarded } from '../../pipeline/cut/cut.js';
 import type { Outgoing, Routed } from '../exchange.js';
 import { upstreamHeaders, upstreamTarget } from '../headers.js';
@@ -22,5 +23,7 @@ export async function prepare(exchange: Routed<Guarded>): Promise<Outgoing> {
   const { replyGuard } = request;
   const wantsJson = Boolean(exchange.body && endpoint?.wantsJson?.(exchange.body.document.root));
   const judge = new CallJudge(replyGuard, wantsJson, storedCalls);
-  return { req, res, context, snapshot, query, endpoint, upstream, bytes, replyGuard, judge };
+  const url = new URL(`${exchange.path}?${query}`, 'http://gateway');
+  const asked = exchange.body && endpoint && askedFraming(endpoint, exchange.body.document.root, url);
+  return { req, res, context, snapshot, query, endpoint, upstream, bytes, replyGuard, judge, asked };
 }
