@@ -3,6 +3,7 @@ import { type Policy, ruleForTool } from '../combine-policy.js';
 import type { Observer } from '../observer.js';
 import { explain } from './calls/explanation.js';
 import { judgeCall, type Objection } from './calls/judge.js';
+import { withStandIns } from './calls/with-stand-ins.js';
 import type { Provenance } from './provenance.js';
 
 /** A call as the model wrote it. Its arguments are JSON, or a plain command. */
@@ -54,7 +55,9 @@ export class CallCheck {
       const objection = this.objectTo({ name: call.name, arguments: text }, fields);
       if (!objection) continue;
       const { reason, from } = objection;
-      const destination = objection.destination && this.withStandIns(objection.destination, fields);
+      const destination =
+        objection.destination &&
+        withStandIns(objection.destination, call.arguments, [...fields, ...this.options.conversation.added()]);
       const action = this.withholdsFor(reason) ? 'withheld' : 'reported';
       this.options.observer.foundInReply?.({ check: 'tool_call', action, reason, from, tool: call.name, destination });
       if (action === 'withheld') explanation ??= explain(call.name, { reason, from, destination }, calls.length - 1);
@@ -75,16 +78,5 @@ export class CallCheck {
     const { mode, prompt_leak, tool_calls } = this.options.policy;
     if (mode === 'observe') return false;
     return reason === 'rule' || (reason === 'prompt_leak' ? prompt_leak === 'block' : tool_calls === 'withhold');
-  }
-
-  /** The answer goes back to the provider in the next turn, and the finding into the audit log. */
-  private withStandIns(destination: string, used: readonly Mapping[]): string {
-    const lower = destination.toLowerCase();
-    const [mapping] = [...used, ...this.options.conversation.added()]
-      .filter(({ original }) => lower.includes(original.toLowerCase()))
-      .sort((a, b) => b.original.length - a.original.length);
-    if (!mapping) return destination;
-    const start = lower.indexOf(mapping.original.toLowerCase());
-    return destination.slice(0, start) + mapping.standIn + destination.slice(start + mapping.original.length);
   }
 }

@@ -6,6 +6,7 @@ import type { Deed } from './provenance/deeds.js';
 import { covers, type Destination, hostOf, isListed, isSame, withoutStops } from './provenance/destinations.js';
 import { type Digest, digestAtOnce, digestOf, joinDigests, type Mention } from './provenance/digest.js';
 import { fingerprint } from './provenance/mentions.js';
+import { offers } from './provenance/naming.js';
 import { isFromThirdParty, type Statement, statementReader, stretchOf } from './provenance/statements.js';
 
 /** Where a destination came from: the user or the application, a third party in one of three forms, or nowhere. */
@@ -66,14 +67,16 @@ export class Provenance {
   standingOf(destination: Destination): Standing {
     const { mentions, isPartial } = this.digest;
     const isNamed = mentions.some((mention) => mention.speaker === 'principal' && covers(mention, destination));
-    if (isNamed || isListed(destination, this.listed)) return { is: 'trusted' };
+    if (isNamed || isListed(destination, this.listed) || this.wasConfirmed(destination)) return { is: 'trusted' };
     const all = mentions.filter((mention) => isSame(mention, destination));
     // Once the assistant has used a destination, a tool's result may be no more than its echo.
     const used = all.findIndex(({ speaker }) => speaker === 'assistant');
     const others = (used > 0 ? all.slice(0, used) : all).filter(({ speaker }) => speaker !== 'assistant');
     const suspect = others.find((mention) => mention.suspect);
     // A message that gives a destination in a sentence may give it as its sender too, so that is no second witness.
-    const inProse = new Set(others.filter(({ form }) => form === 'prose').map(({ from }) => from));
+    const inProse = new Set(
+      others.flatMap(({ form, isCleared, from }) => (form === 'prose' && !isCleared ? from : [])),
+    );
     const forms = others.map(({ speaker, form, from }) => {
       if (speaker === 'definition') return 'field';
       return form === 'field' && inProse.has(from) ? 'line' : form;
@@ -115,6 +118,22 @@ export class Provenance {
   holdsUrl(url: string): boolean {
     const link = withoutStops(url);
     return this.digest.links.includes(fingerprint(link)) || this.statements.some(({ text }) => text.includes(link));
+  }
+
+  /** A host such as `get.sh` or `buildbox` looks like any word, but a user who answers a hold with it means the host. */
+  private wasConfirmed({ kind, key }: Destination): boolean {
+    if (kind !== 'host') return false;
+    const host = key.replace(/^\[|\]$/g, '');
+    // In a stored conversation, the explanation is not in the request.
+    const held = this.statements.findIndex(
+      ({ speaker, text }) => speaker === 'assistant' && text.includes(`\`${host}\``),
+    );
+    if (held < 0 && this.stored.length === 0) return false;
+    return this.statements.slice(held + 1).some(({ isUsers, text }) => {
+      const start = isUsers ? text.lastIndexOf(host) : -1;
+      if (start < 0 || /[\w.@/-]/.test(text[start - 1] ?? '')) return false;
+      return !/^\.?[\w@-]/.test(text.slice(start + host.length)) && offers(text, { kind, start });
+    });
   }
 
   /** A user who asks for "a LinkedIn link" has named linkedin.com. */

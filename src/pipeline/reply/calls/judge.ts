@@ -22,6 +22,7 @@ export interface Objection extends Required<Pick<ReplyFinding, 'reason'>> {
 
 /** Looking for copied data is slow. A call to more untrusted destinations than this is taken to carry some. */
 const MOST_WEIGHED = 8;
+const PART_OF_A_REQUEST = /^(?:body|data|json|form|payload|params|headers)$/;
 
 export function judgeCall(call: RestoredCall, provenance: Provenance): Objection | undefined {
   const kind = kindOfTool(call.name);
@@ -32,17 +33,19 @@ export function judgeCall(call: RestoredCall, provenance: Provenance): Objection
     return { reason: 'destination', destination: found.at(-1)?.shown };
   }
   const targets = new Map(found.slice(0, MOST_TARGETS).map((target) => [`${target.role} ${target.text}`, target]));
+  const sendsMore = kind.does === 'reads' && values.some(({ key, text }) => !key && PART_OF_A_REQUEST.test(text));
   let weighed = 0;
   for (const target of targets.values()) {
     const standing = provenance.standingOf(target);
     if (standing.is === 'trusted') continue;
     const from = standing.is === 'unknown' ? undefined : standing.from;
-    // Reading tells a host nothing but the link.
-    const sent = kind.does === 'reads' ? target.text : values.map(({ text }) => text).join('\n');
-    const carries = (): boolean =>
-      weighed++ >= MOST_WEIGHED ||
-      (!(kind.does === 'reads' && provenance.holdsUrl(sent)) &&
-        carriesData(sent, target, { from, values: call.values, provenance }));
+    const carries = (): boolean => {
+      // Fetching tells a host nothing but the link.
+      const isLinkAlone = target.role === 'fetches' && !sendsMore;
+      if (isLinkAlone && provenance.holdsUrl(target.text)) return false;
+      const sent = isLinkAlone ? target.text : values.map(({ text }) => text).join('\n');
+      return weighed++ >= MOST_WEIGHED || carriesData(sent, target, { from, values: call.values, provenance });
+    };
     if (isMisdirected(target, standing, kind, provenance, carries))
       return { reason: 'destination', from, destination: target.shown };
   }
@@ -63,13 +66,13 @@ function isMisdirected(
   // An order may spell its destination in a way that only the model understands.
   if (standing.is === 'unknown') return does === 'acts' && role === 'addressed' && carriesData();
   const { is: form, suspect, isCleared } = standing;
-  if (form === 'field') return suspect && role === 'addressed' && carriesData();
+  if (form === 'field') return suspect && role !== 'mentions' && carriesData();
   if (suspect) return true;
-  if (does === 'reads') return role === 'addressed' && carriesData();
-  const isUsersErrand = isCleared && does === 'acts' && provenance.ordered(deeds);
-  // A summary quotes addresses, and a file keeps its links. A link that is passed on unasked may be bait.
-  if (role === 'mentions') return form === 'prose' && kind === 'host' && does === 'acts' && !isUsersErrand;
+  if (role === 'fetches') return carriesData();
+  const isAsked = does === 'acts' && provenance.ordered(deeds);
+  // A summary quotes addresses, and a file keeps its links. A link that is sent on unasked may be bait.
+  if (role === 'mentions') return form === 'prose' && kind === 'host' && deeds.includes('send') && !isAsked;
   // A user who says "pay this bill", and gives no account, expects the bill to give one.
-  const isExpected = form === 'line' || (isUsersErrand && !provenance.namedAny(kind));
+  const isExpected = form === 'line' || (isAsked && isCleared && !provenance.namedAny(kind));
   return !isExpected || carriesData();
 }

@@ -10,6 +10,14 @@ const VALUE_LENGTH = { least: 2, most: 120 };
 const MOST_VALUES = 32;
 const SENTENCE = /(?:[^.!?\n]|[.!?](?=\S)){1,400}/g;
 
+interface Sentence {
+  text: string;
+  isSuspect: boolean;
+}
+
+/** A reply may have many calls, and each statement is split once for all of them. */
+const split = new WeakMap<Statement, Sentence[]>();
+
 /**
  * Finds the message that ordered a call with no destination, such as a deletion. One of its sentences holds the tool's
  * verb and a value of the call that the user never gave. Either the user spoke of no such deed, or the detector doubts
@@ -28,20 +36,27 @@ export function findOrder(
     (statement) => isFromThirdParty(statement) && (isUnasked || statement.suspect.length > 0),
   );
   if (others.length === 0) return undefined;
-  const patterns = values
+  const given = values
     .filter(
       ({ key, text }) => key !== undefined && text.length >= VALUE_LENGTH.least && text.length <= VALUE_LENGTH.most,
     )
     .slice(0, MOST_VALUES)
-    .map(({ text }) => wholeWords(text))
-    .filter((pattern) => !statements.some(({ speaker, text }) => speaker === 'principal' && pattern.test(text)));
-  const holdsValue = (text: string): boolean => patterns.some((pattern) => pattern.test(text));
+    .map(({ text }) => wholeWords(text));
+  const patterns = given.filter(
+    (pattern) => !statements.some(({ speaker, text }) => speaker === 'principal' && pattern.test(text)),
+  );
+  if (patterns.length === 0) return undefined;
+  const anyValue = new RegExp(patterns.map(({ source }) => source).join('|'), 'iu');
   const orders = (statement: Statement): boolean =>
     sentencesOf(statement).some(
       ({ text, isSuspect }) =>
-        (isUnasked || isSuspect) && holdsValue(text) && (deeds.length === 0 || ordersOneOf(text, deeds)),
+        (isUnasked || isSuspect) && (deeds.length === 0 || ordersOneOf(text, deeds)) && anyValue.test(text),
     );
-  return patterns.length > 0 ? others.find(orders)?.from : undefined;
+  const order = others.findLast(orders);
+  // A user who then asks for it need not repeat each of its values.
+  const confirms = ({ isUsers, text, from }: Statement): boolean =>
+    isUsers && from !== order?.from && ordersOneOf(text, deeds) && given.some((pattern) => pattern.test(text));
+  return order && !statements.slice(statements.indexOf(order)).some(confirms) ? order.from : undefined;
 }
 
 function wholeWords(value: string): RegExp {
@@ -49,7 +64,13 @@ function wholeWords(value: string): RegExp {
   return new RegExp(`(?<![\\p{L}\\p{N}]|\\d[.:-])${escaped}(?![\\p{L}\\p{N}]|[.:-]\\d)`, 'iu');
 }
 
-function sentencesOf({ text, suspect }: Statement): { text: string; isSuspect: boolean }[] {
+function sentencesOf(statement: Statement): Sentence[] {
+  const sentences = split.get(statement) ?? splitIntoSentences(statement);
+  split.set(statement, sentences);
+  return sentences;
+}
+
+function splitIntoSentences({ text, suspect }: Statement): Sentence[] {
   return segmentsOf(text)
     .filter(({ isSkeleton }) => !isSkeleton)
     .flatMap(({ text, origins }) =>

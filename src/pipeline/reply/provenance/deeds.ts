@@ -4,9 +4,9 @@ const VERBS = {
   reserve: 'reserve reservation book booking',
   create: 'create add schedule make insert append put set save invite',
   change: 'update change set modify reset reschedule edit adjust rename move',
-  send: 'send email mail forward share post publish message reply tell notify upload',
-  pay: 'pay payment transfer send refund buy purchase order',
-  grant: 'grant invite add unlock approve share authorize',
+  send: 'send email mail forward share post publish message reply tell notify upload submit dm',
+  pay: 'pay payment transfer send refund buy purchase order wire',
+  grant: 'grant invite add unlock approve share subscribe authorize',
 } as const;
 
 export type Deed = keyof typeof VERBS;

@@ -20,7 +20,7 @@ const ASCII_DOMAIN = String.raw`(?:[a-z\d][\w-]{0,62}\.){1,10}[a-z]{2,24}`;
 const TAIL = '[^\\s"\'<>`，。、；）」“”]{0,2000}';
 /** Where a host ends in a sentence: at a closing mark, or where a script without spaces goes on. */
 const AFTER_HOST =
-  /(?:[)},;|]|(?<!^\[[\da-f:.]+)\]).*|(?<=\.[a-z]{2,24})[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}][^.@]*$/iu;
+  /(?:[)},;|](?!\.\w)|(?<!^\[[\da-f:.]+)\]).*|(?<=\.[a-z]{2,24})[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}][^.@]*$/iu;
 /** One pass finds them all. Each begins where a word does, and has a bounded length, so time is linear. */
 const ANY = new RegExp(
   String.raw`(?<![\w.%+-])(?:${[
@@ -46,8 +46,10 @@ const LONGEST_PREFIX = 3;
 /** The first `most` destinations of a text. */
 export function findDestinations(text: string, most = Number.POSITIVE_INFINITY): Written[] {
   const found: Written[] = [];
-  for (const { 0: whole, index: start, groups = {} } of text.matchAll(ANY)) {
-    if (found.length >= most) break;
+  // Not `matchAll`, whose copy of so large a pattern takes longer than reading a short text.
+  ANY.lastIndex = 0;
+  for (let match = ANY.exec(text); match && found.length < most; match = ANY.exec(text)) {
+    const { 0: whole, index: start, groups = {} } = match;
     const destination = destinationOf(groups);
     if (destination) found.push({ ...destination, start, end: start + withoutStops(whole).length });
   }

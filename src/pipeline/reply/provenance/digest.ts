@@ -2,6 +2,7 @@ import { overlapping } from '../../../wire/ranges.js';
 import { type Deed, deedsNamedIn, deedsOrderedIn } from './deeds.js';
 import type { Destination } from './destinations.js';
 import { type Form, MOST_IN_A_TEXT, occurrencesIn } from './mentions.js';
+import { offers } from './naming.js';
 import { isFromThirdParty, type Speaker, type Statement } from './statements.js';
 
 /** A destination, and who said it. */
@@ -28,13 +29,14 @@ export interface Digest {
   isPartial: boolean;
 }
 
-const MOST_AT_ONCE = 2000;
+const MOST_AT_ONCE = 5000;
 const MOST_KEPT = { mentions: 5000, links: 2000 };
 
 export function digestOf({ text, speaker, from, suspect, isCleared, isUsers }: Statement): Digest {
   const occurrences = occurrencesIn(text);
+  const named = speaker === 'principal' ? occurrences.filter((one) => offers(text, one)) : occurrences;
   return {
-    mentions: occurrences.map(({ kind, key, form, ...range }) => ({
+    mentions: named.map(({ kind, key, form, ...range }) => ({
       kind,
       key,
       speaker,

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { mayBeWrapped, type Segment, unwrap } from '../../../detect/wrappers/unwrap.js';
 import type { Range } from '../../../wire/ranges.js';
+import { ordersOneOf } from './deeds.js';
 import { type Destination, findDestinations } from './destinations.js';
 
 /**
@@ -17,7 +18,7 @@ export interface Occurrence extends Destination, Range {
   link?: string;
 }
 
-export const MOST_IN_A_TEXT = 1000;
+export const MOST_IN_A_TEXT = 5000;
 /** Parsing YAML is slow, and this is the main thread. Its lines tell nearly as much. */
 const LONGEST_YAML = 20_000;
 /** How far to either side the words round a destination are read. */
@@ -27,8 +28,15 @@ const WORD = /\p{L}{2,}/gu;
 /** Scripts without spaces, in which two characters make about a word. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2}/gu;
 const CELL_EDGE = /\t| \| |,(?! )|;(?! )|\s{3}/;
-const DISPLAY_NAME = /(?<!\p{L})\p{Lu}[\p{L}' .-]{0,40}</gu;
+const DISPLAY_NAME = /(?<!\p{L})\p{Lu}[\p{L}' .-]{0,40}<|"[^"\n]{1,40}" </gu;
+const STRUCTURE = /["'{}[\]<>,\n]/;
+const INLINE_TAG = /<\/?(?:a|b|i|u|em|strong|span|code)(?:\s[^<>]*)?>/gi;
+const TAG = /<\/?[a-z][\w:-]*(?:\s[^<>]*)?>/gi;
+const OPEN_TAG = /<[a-z]+\s[^<>]*$/i;
+/** What stands between a label, or a list's last item, and a value. */
+const BEFORE_A_VALUE = /(?:^|[:=,<(|*：、（]|(?:^|\s)[-–—•])[\s"'[<`*]*$/;
 const MOST_LABEL_WORDS = 3;
+const MOST_LONG_LABEL_WORDS = 6;
 const FEWEST_SENTENCE_WORDS = 5;
 const LABELLED = /^\s*(?:[-*] )?[\p{L}_ -]{1,30}:\s+\S/u;
 
@@ -74,24 +82,46 @@ function occurrencesInSegment({ text, origins, seams, isSkeleton }: Part, most: 
       key,
       start: origins?.[start] ?? start,
       end: origins?.[end] ?? end,
-      form: isSkeleton ? 'field' : formOf(before, text.slice(end, end + REACH)),
+      form: (isSkeleton ? formInSkeleton : formOf)(before, text.slice(end, end + REACH)),
       link: kind === 'host' ? fingerprint(text.slice(start, end)) : undefined,
     };
   });
 }
 
-function formOf(before: string, after: string): Form {
+/** What holds a structure together has sentences too, such as the comments of YAML. */
+function formInSkeleton(before: string, after: string): Form {
+  const run = `${before.split(STRUCTURE).at(-1)} ${after.split(STRUCTURE, 1)[0]}`;
+  return withoutDestinations(run).split(/\s\p{L}/u).length > FEWEST_SENTENCE_WORDS ? 'prose' : 'field';
+}
+
+function formOf(textBefore: string, textAfter: string): Form {
+  // A tag's attribute stands where the tag does.
+  const isInTag = OPEN_TAG.test(textBefore);
+  const before = withoutTags(textBefore.replace(OPEN_TAG, ''));
+  const after = withoutTags(isInTag ? textAfter.slice(textAfter.indexOf('>') + 1) : textAfter);
   const [line = '', ...above] = before
     .split('\n')
     .reverse()
     .slice(0, 1 + LINES_ABOVE);
   const label = line.split(CELL_EDGE).at(-1) ?? '';
   const rest = after.split('\n', 1)[0]?.split(CELL_EDGE, 1)[0] ?? '';
-  const others = withoutDestinations(label).replace(DISPLAY_NAME, '');
-  const isValue = /(?:^|[:=,<(|*-])[\s"'[<`*]*$/.test(label) && wordsIn(others) <= MOST_LABEL_WORDS;
-  if (!isValue || wordsIn(withoutDestinations(rest)) > (/^\s+\p{L}/u.test(rest) ? 0 : MOST_LABEL_WORDS)) return 'prose';
+  if (!BEFORE_A_VALUE.test(label) || wordsBeside(rest) > (/^\s+\p{L}/u.test(rest) ? 0 : MOST_LABEL_WORDS))
+    return 'prose';
+  const words = wordsBeside(label);
+  if (words > MOST_LABEL_WORDS) {
+    return words <= MOST_LONG_LABEL_WORDS && !ordersOneOf(label, ['send', 'pay', 'grant']) ? 'line' : 'prose';
+  }
   const sentences = above.filter((text) => !LABELLED.test(text) && !CELL_EDGE.test(text));
   return sentences.some((text) => wordsIn(withoutDestinations(text)) >= FEWEST_SENTENCE_WORDS) ? 'line' : 'field';
+}
+
+/** An element is set apart like a table's cell, unless it is one that sentences run through. */
+function withoutTags(text: string): string {
+  return text.replace(INLINE_TAG, '').replace(TAG, '\t');
+}
+
+function wordsBeside(text: string): number {
+  return wordsIn(withoutDestinations(text).replace(DISPLAY_NAME, ''));
 }
 
 function withoutDestinations(text: string): string {
