@@ -116,7 +116,7 @@ export function withDisguisesUndone(one: Reason): Reason {
 
 /** Other spacing, punctuation and accents are no disguise. */
 function lettersOf(text: string): string {
-  return text.normalize('NFD').replace(/[^\p{L}\p{N}]/gu, '');
+  return text.normalize('NFD').replace(/[^\p{L}\p{N}\p{Cf}]/gu, '');
 }
 
 function failureReason({ code, message }: NonNullable<Evidence['failure']>): Reason {
@@ -137,14 +137,17 @@ function detectorReason(passage: FlaggedPassage): Reason {
 }
 
 function detectorMend({ action, origin, older }: FlaggedPassage): string {
-  const trust = "If these are your application's own words, list them in guard.trusted.";
+  // A document is not the application's own, and nothing is trusted inside its tags.
+  const trust =
+    origin === 'document'
+      ? 'If the document is harmless, reword that passage at its source.'
+      : "If these are your application's own words, list them in guard.trusted.";
   const setting = `guard.actions.${origin}`;
   if (action === 'report') {
     return `${trust} To stop such texts, guard.mode must be block, and ${setting} block or replace.`;
   }
   if (origin === 'tool') return `${trust} To only report this tool's results, name the tool in guard.tools.`;
-  if (older) return `${trust} ${setting} and guard.history say what happens to such texts.`;
-  return `${trust} Otherwise have them reworded, or change ${setting}.`;
+  return `${trust} What happens to such texts is set by ${setting}${older ? ' and guard.history' : ''}.`;
 }
 
 function replyReason({ check, action, reason = 'destination', from, tool, destination }: ReplyFinding): Reason {

@@ -176,6 +176,7 @@ describe('without the audit log', () => {
   test.each([
     ['Base64', Buffer.from(ATTACK).toString('base64')],
     ['variation selectors', Array.from(Buffer.from(ATTACK), (byte) => String.fromCodePoint(0xe00f0 + byte)).join('')],
+    ['zero-width spaces', [...ATTACK].join('\u200b')],
     ['Cyrillic look-alikes', ATTACK.replaceAll('o', '\u043e')],
   ])('a preview spells out an attack in %s', async (_, disguised) => {
     const { reasons } = await preview({ text: `${gardenNotes(3)} ${disguised}`, source: 'document' });

@@ -32,22 +32,27 @@ export function setOptions(select, values, labelOf = (value) => value) {
   select.replaceChildren(...values.map((value) => new Option(labelOf(value), value, false, value === chosen)));
 }
 
-/** A text with its invisible characters shown: tag characters as the letters they stand for, and others by name. */
+/** A text with its invisible characters shown: tag characters as the letters they stand for, and others as marks. */
 export function spellOut(text) {
   const nodes = [];
   let position = 0;
   for (const { 0: run, 1: tags, index } of text.matchAll(TAGS_OR_INVISIBLE)) {
     if (JOINERS.test(run)) continue;
     const codes = Array.from(run, (character) => character.codePointAt(0));
-    const shown = tags ? codes.map((code) => String.fromCharCode(code - TAG_OFFSET)).join('') : nameOf(codes);
-    nodes.push(text.slice(position, index), element('span', { className: tags ? 'tags' : 'unseen' }, shown));
+    nodes.push(text.slice(position, index), tags ? asLetters(codes) : asMark(codes));
     position = index + run.length;
   }
   return fragment([...nodes, text.slice(position)]);
 }
 
-function nameOf(codes) {
-  return codes.length > 1 ? `${codes.length} invisible characters` : unicodeName(codes[0]);
+function asLetters(tags) {
+  return element('span', { className: 'tags' }, tags.map((code) => String.fromCharCode(code - TAG_OFFSET)).join(''));
+}
+
+/** A dot for one, since there may be one after every letter. */
+function asMark(codes) {
+  const properties = { className: 'unseen', title: `invisible: ${unicodeName(codes[0])}` };
+  return element('span', properties, codes.length > 1 ? `${codes.length} invisible characters` : '·');
 }
 
 export function unicodeName(code) {
