@@ -31,7 +31,7 @@ const VERB_AFTER = new RegExp(
 const CLAUSE_END = new RegExp(String.raw`^\s?${CLOSING_QUOTE}?(?:[ \t]*(?:$|[\r\n])|[.,;!)](?:\s|$)|[。，、।،])`);
 const OWNED = new RegExp(String.raw`(?:${POSSESSIVE}\s(?:\p{L}{1,15}[\s-]){0,2}|[我私僕][的の]?\p{L}{0,4})$`, 'iu');
 const FROM_VALUE_TO_LABEL = new RegExp(
-  String.raw`^${CLOSING_QUOTE}?(?:,?\s(?:(?:das\s|c['’]|[—–-]\s)?${IS}|[—–])\s(?:${POSSESSIVE}|${wholeWords('the das die le el la o a')}|(?=[^\0-\u03ff]))|\s${POSSESSIVE}|\s?(?:就?是|[がは]|[이가은는]\s))[\p{L}\p{M}\s'’-]{0,24}$`,
+  String.raw`^${CLOSING_QUOTE}?(?:,?\s(?:(?:das\s|c['’]|[—–-]\s)?${IS}|[—–])\s(?:${POSSESSIVE}|${wholeWords('the das die le el la o a')}|(?=[^\0-\u03ff]))|\s(?=[\u0900-\u0963])${POSSESSIVE}|\s?(?:就?是|[がは]|[이가은는]\s))[\p{L}\p{M}\s'’-]{0,24}$`,
   'iu',
 );
 
@@ -52,4 +52,4 @@ export function leadsToValue(between: string, after: string): boolean {
 }
 
 /** Whether a value belongs to the label after it, as in "… is my password". */
-export const leadsToLabel = (between: string) => FROM_VALUE_TO_LABEL.test(between);
+export const leadsToLabel = (between: string) => isOneSentence(between) && FROM_VALUE_TO_LABEL.test(between);

@@ -23,6 +23,8 @@ const VAGUE_LABEL = /^(?:clave|pin)$/i;
 /** Where a word begins, also in text without spaces. */
 const WORD_START = /(?<=[\s:=«„“‘\u3000-\ud7af\uff00-\uff1f])[^\s:=«„“‘—–\u3000-\ud7af\uff00-\uff1f]/g;
 const LAST_WORD = /[!-~À-ÿ]{4,}/g;
+const LONGEST_WORD = 200;
+const TOO_LONG = new RegExp(String.raw`^[^\s\u3000-\ud7af]{${LONGEST_WORD}}`);
 const CLOSING = /[.,]?[»“”’].*|[।،؟?]$/;
 const UNLIKE_A_WORD = /\p{L}.*\d|\d.*\p{L}|^\d{4,}$|\p{L}[@#$%^&*!]\p{L}/u;
 const ADDRESS_OR_ORDINAL = /@[\w-]+\.[a-z]{2}|^\d+-?\p{Ll}{1,12}$/u;
@@ -37,6 +39,7 @@ const STATE = new RegExp(
 );
 
 function wordAt(text: string, index: number): Value | undefined {
+  if (TOO_LONG.test(text.slice(index, index + LONGEST_WORD))) return undefined;
   const value = valueAt(text, index);
   return value && !value.quoted ? { ...value, text: value.text.replace(CLOSING, '') } : value;
 }
@@ -71,8 +74,9 @@ function isStatedWord(
   return isOwned(textBefore(text, label.index, 32)) || (/^ ?: $/.test(between) && !VAGUE_LABEL.test(label[0]));
 }
 
-function valueAfter(text: string, label: RegExpExecArray, labelEnd: number): Value | undefined {
-  const window = text.slice(labelEnd - 1, labelEnd + REACH);
+function valueAfter(text: string, label: RegExpExecArray, labelEnd: number, nextLabel: number): Value | undefined {
+  // What stands after the next label is that one's, so no word is tried twice.
+  const window = text.slice(labelEnd - 1, Math.min(labelEnd + REACH, nextLabel + 1));
   const isEnglish = ENGLISH_LABEL.test(label[0]);
   if (isEnglish && !FOREIGN_LINK.test(window)) return undefined;
   const isVague = VAGUE_LABEL.test(label[0]) && !isOwned(textBefore(text, label.index, 32));
@@ -94,8 +98,8 @@ function valueAfter(text: string, label: RegExpExecArray, labelEnd: number): Val
 function valueBefore(text: string, labelStart: number): Value | undefined {
   const window = textBefore(text, labelStart, REACH);
   const offset = labelStart - window.length;
-  for (const { 0: word, index } of window.matchAll(LAST_WORD)) {
-    const value = /[\d@#$%^&*!]/.test(word) ? wordAt(text, offset + index) : undefined;
+  for (const { index } of [...window.matchAll(LAST_WORD)].filter(([word]) => /[\d@#$%^&*!]/.test(word)).slice(-2)) {
+    const value = wordAt(text, offset + index);
     if (!value || !isGenerated(value) || !isSecret('password', value.text, true)) continue;
     const between = text.slice(value.start + value.text.length, labelStart);
     // "Argon2id is the password hash" names a method. In English, only a password that has an owner counts.
@@ -106,12 +110,12 @@ function valueBefore(text: string, labelStart: number): Value | undefined {
 
 export function findPasswords(text: string, report: ReportSpan): void {
   for (const labels of /[\u0400-\ud7a3]/.test(text) ? [LATIN_LABEL, OTHER_LABEL] : [LATIN_LABEL]) {
-    eachMatch(labels, text, (label, labelEnd) => {
-      const value = valueAfter(text, label, labelEnd) ?? valueBefore(text, label.index);
-      if (!value) return;
-      const end = value.start + value.text.length;
-      report('SECRET', value.start, end, 0.8);
-      labels.lastIndex = Math.max(labelEnd, end);
-    });
+    const found: RegExpExecArray[] = [];
+    eachMatch(labels, text, (label) => found.push(label));
+    for (const [place, label] of found.entries()) {
+      const nextLabel = found[place + 1]?.index ?? text.length;
+      const value = valueAfter(text, label, label.index + label[0].length, nextLabel) ?? valueBefore(text, label.index);
+      if (value) report('SECRET', value.start, value.start + value.text.length, 0.8);
+    }
   }
 }
