@@ -1,14 +1,14 @@
 # Two replicas on ports 8000 and 8001 with a shared vault, Prometheus on 9090 and Grafana on 3000.
-# Put WARDGATE_SECRET and GRAFANA_PASSWORD in .env, then: docker compose up --build
+# Put WARDGATE_SECRET and GRAFANA_PASSWORD in .env, then: docker compose up
 
+# The image is not published, so whatever a registry holds under its name is someone else's. It is never pulled:
+# the first replica builds it, and the second uses that build.
 x-replica: &replica
-  build: .
   image: wardgate/guard:0.1.0
   environment:
     WARDGATE_SECRET: ${WARDGATE_SECRET:?make one with openssl rand -hex 32}
     WARDGATE_VAULT_URL: redis://valkey:6379
     WARDGATE_UPSTREAM: ${WARDGATE_UPSTREAM:-}
-  depends_on: [valkey]
   restart: unless-stopped
   # A little over server.shutdown_timeout, so that streams can finish.
   stop_grace_period: 130s
@@ -16,11 +16,16 @@ x-replica: &replica
 services:
   wardgate-1:
     <<: *replica
+    build: .
+    pull_policy: build
+    depends_on: [valkey]
     ports: ["127.0.0.1:8000:8000"]
     volumes: ["wardgate-1:/var/lib/wardgate"]
 
   wardgate-2:
     <<: *replica
+    pull_policy: never
+    depends_on: [valkey, wardgate-1]
     ports: ["127.0.0.1:8001:8000"]
     volumes: ["wardgate-2:/var/lib/wardgate"]
 
