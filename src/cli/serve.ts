@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import type { SettingsWatcher } from '../app/watch.js';
 import type { Flags } from '../config/overrides.js';
 import { WardgateError } from '../errors.js';
+import { takeWarnings } from './warnings.js';
 
 export function addServeCommand(program: Command): void {
   program
@@ -21,6 +22,7 @@ async function serve({ watch, ...flags }: Flags & { watch?: boolean }): Promise<
   let reloadIsDue = false;
   let onHangUp = (): unknown => (reloadIsDue = true);
   process.on('SIGHUP', () => onHangUp());
+  const logWarningsTo = takeWarnings();
   // On a large machine V8 lets garbage grow to three times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=50');
   const { configPathOf, loadConfig } = await import('../config/load.js');
@@ -34,6 +36,7 @@ async function serve({ watch, ...flags }: Flags & { watch?: boolean }): Promise<
   const watcher = watch ? await openWatcher(configPathOf(flags), flags) : undefined;
   const config = load();
   const logger = createLogger(config.settings.server.log_level);
+  logWarningsTo(logger);
   const gateway = await startGateway(config, logger);
   logger.info(`listening on ${gateway.url}`);
 

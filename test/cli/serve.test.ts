@@ -61,6 +61,16 @@ test.each([
   expect(run.stderr).toMatch(message);
 });
 
+test("Node's warnings are lines of the log", async () => {
+  const warn = "process.on('SIGUSR2',()=>process.emitWarning('Old.','DeprecationWarning','DEP0'))";
+  const gateway = await serve('echo', { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(warn)}` });
+  gateway.child.kill('SIGUSR2');
+  await expect.poll(() => gateway.stdout).toContain('DEP0"');
+  const lines = gateway.stdout.trimEnd().split('\n');
+  expect(lines.map((line) => JSON.parse(line))).toContainEqual(expect.objectContaining({ level: 'warn', msg: 'Old.' }));
+  expect(gateway.stderr).toBe('');
+});
+
 test('a port in use is explained', async () => {
   const other = await startUpstream();
   onTestFinished(() => other.close());
