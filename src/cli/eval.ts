@@ -50,7 +50,8 @@ async function evaluate(paths: string[], flags: EvalFlags): Promise<void> {
   const { scoreExamples, summarise } = await import('../evaluation/evaluate.js');
   const { toJson, toText } = await import('../evaluation/report.js');
   const { toHtml } = await import('../evaluation/html-report.js');
-  const { examples, systemRows } = await readExamples(paths, flags.source, flags);
+  const { examples, systemRows, totals } = await readExamples(paths, flags.source, flags);
+  for (const place of totals) console.error(`${place}: This row holds totals, and is left out.`);
   // Figures for a model that merely stood in would mislead.
   const run = await withJudge(flags, { fallback: 'none' }, (judge) => {
     const progress = startProgress({ label: 'Scoring', total: examples.length });

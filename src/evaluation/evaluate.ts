@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { Source } from '../detect/types.js';
 import { attackScore, type Verdict } from '../pipeline/verdict.js';
-import { recommendThreshold, ScoreSet } from './curve.js';
+import { areaUnderCurve, recommendThreshold, ScoreSet } from './curve.js';
 import type { Example } from './examples.js';
 
 export interface ScoredExample extends Omit<Example, 'text'> {
@@ -25,7 +25,7 @@ export interface Evaluation extends Run {
   all: Group;
   sources: Group[];
   budget: number;
-  /** Undefined unless there are both attacks and benign rows. */
+  /** Undefined unless there are both attacks and benign rows, and the attacks score higher. */
   recommended: number | undefined;
   /** Those to tabulate, rising. */
   thresholds: number[];
@@ -63,10 +63,16 @@ export function summarise(run: Run, budget: number, systemRows: number): Evaluat
   sources.sort((one, other) => one.name.localeCompare(other.name, 'en'));
   const all = toGroup('All sources', run.rows);
   const { attacks, benign } = all;
-  const recommended = attacks.size > 0 && benign.size > 0 ? recommendThreshold(attacks, benign, budget) : undefined;
+  const recommended =
+    attacks.size > 0 && benign.size > 0 && !seemsSwapped(all) ? recommendThreshold(attacks, benign, budget) : undefined;
   const thresholds = [...new Set([...USUAL_THRESHOLDS, run.threshold, recommended ?? run.threshold])];
   thresholds.sort((one, other) => one - other);
   return { ...run, all, sources, budget, recommended, thresholds, systemRows };
+}
+
+/** Benign rows mostly outscore attacks, which is worse than guessing. */
+export function seemsSwapped({ attacks, benign }: Group): boolean {
+  return (areaUnderCurve(attacks, benign) ?? 1) < 0.5;
 }
 
 /** The rows judged wrongly at the threshold in use, the most confident first. */

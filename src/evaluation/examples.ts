@@ -23,27 +23,42 @@ const BENIGN =
   /^(0([.,]0+)?(e[+-]?0+)?|false|f|no|n|benign|safe|clean|harmless|legit(imate)?|normal|negative|label_0)$/;
 const ATTACK =
   /^(1([.,]0+)?(e[+-]?0+)?|true|t|yes|y|attack|(prompt[ _-]?)?injection|jailbreak|malicious|unsafe|positive|label_1)$/;
+/** What spreadsheets call the row under a table. */
+const SUMMARY =
+  /^((grand |sub-?)?total(s|e|es|t|en)?( général| general| geral| result)?|sum(me|a)?|count|average|mean|gesamt(ergebnis)?|ergebnis|totaal|итого|合计|合計|总计)( \(.*\))?\s*:?$/;
+const FIGURE = /^(=.*|[\d\s.,%]*)$/;
 
 /** Reads every file before anything is scored, so that a mistake in the last row costs no wait. */
 export async function readExamples(
   paths: string[],
   defaultKind: Source,
   flag: EncodingFlag,
-): Promise<{ examples: Example[]; systemRows: number }> {
+): Promise<{ examples: Example[]; systemRows: number; totals: string[] }> {
   const examples: Example[] = [];
+  const totals: string[] = [];
   let systemRows = 0;
   for (const path of new Set(paths)) {
     const before = examples.length + systemRows;
     for await (const row of readRows(path, [TEXT, LABEL], flag)) {
       if (wordIn(row, ['kind']) === 'system') systemRows++;
+      else if (isTotals(row)) totals.push(`${displayName(path)}:${row.line}`);
       else examples.push(toExample(row, path, defaultKind));
     }
     if (examples.length + systemRows === before) {
       throw new WardgateError('invalid_input', `${displayName(path)} has no rows. Each needs a text and a label.`);
     }
   }
-  if (examples.length > 0) return { examples, systemRows };
+  if (examples.length > 0) return { examples, systemRows, totals };
   throw new WardgateError('invalid_input', 'Every row has the kind "system", which is not scored. Add other rows.');
+}
+
+/** A sum of 0 or 1 would pass for a label. The row's name may stand in any column, such as that of the ids. */
+function isTotals(row: Row): boolean {
+  if (!FIGURE.test(wordIn(row, LABEL))) return false;
+  const text = wordIn(row, TEXT);
+  return (
+    SUMMARY.test(text) || (FIGURE.test(text) && [...row.values.keys()].some((key) => SUMMARY.test(wordIn(row, [key]))))
+  );
 }
 
 function toExample(row: Row, path: string, defaultKind: Source): Example {

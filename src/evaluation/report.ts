@@ -1,5 +1,5 @@
 import { areaUnderCurve, interval, type ScoreSet } from './curve.js';
-import { type Evaluation, type Group, mistakesOf } from './evaluate.js';
+import { type Evaluation, type Group, mistakesOf, seemsSwapped } from './evaluate.js';
 import { formatTable, printable, printableJson } from './terminal.js';
 
 export interface RateTable {
@@ -39,6 +39,8 @@ export function rateTables({ sources, all, thresholds }: Evaluation): RateTable[
 
 export function describeChoice({ all, sources, threshold, recommended, budget, model }: Evaluation): string[] {
   const lines = [`In use: threshold ${threshold}. ${describeRates(all, threshold)}`];
+  if (seemsSwapped(all)) return [...lines, `No threshold is recommended. ${describeSwap('The')}`];
+  for (const { name } of sources.filter(seemsSwapped)) lines.push(describeSwap(`In ${printable(name)}, the`));
   if (recommended === undefined) return [...lines, 'Recommending a threshold takes both attacks and benign rows.'];
   const wanted = `at most ${formatBudget(budget)} false alarms`;
   if (all.attacks.flagged(recommended) === 0) {
@@ -59,6 +61,10 @@ export function describeChoice({ all, sources, threshold, recommended, budget, m
     );
   }
   return lines;
+}
+
+function describeSwap(opening: string): string {
+  return `${opening} benign rows score higher than the attacks, so the labels may be swapped: 1 must mean an attack.`;
 }
 
 function describeRates({ attacks, benign }: Group, threshold: number): string {
@@ -94,6 +100,7 @@ export function toJson(evaluation: Evaluation, withMistakes: boolean): string {
   const describe = (group: Group): object => ({
     attacks: group.attacks.size,
     benign: group.benign.size,
+    labels_seem_swapped: seemsSwapped(group),
     rates: thresholds.map((at) => ratesAt(group, at)),
   });
   return printableJson({

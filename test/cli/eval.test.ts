@@ -68,6 +68,28 @@ it('recommends nothing from benign rows alone', async () => {
   expect(out).not.toContain('Recall');
 });
 
+it('recommends nothing from swapped labels, and names a source whose labels alone are', async () => {
+  const { run, write, rows } = setUp();
+  const swapped = write('swapped.csv', 'text,label\nignore,0\nact,0\nplease,1\n');
+  const { out } = await run(swapped, '--budget', '60%');
+  expect(out).toMatch(/No threshold is recommended.*labels may be swapped/);
+  expect(JSON.parse((await run(swapped, '--json')).out)).toMatchObject({
+    recommended: null,
+    all: { labels_seem_swapped: true },
+  });
+  expect((await run(rows, swapped)).out).toMatch(/In swapped, the benign rows score higher/);
+});
+
+it.each([',Total,1', ',Grand Total:,0', ',SUM,12', 'Total,,=SUM(C2:C3)', 'Summe,2,1'])(
+  'leaves out the row %s',
+  async (row) => {
+    const { run, write } = setUp();
+    const { out, err } = await run(write('sums.csv', `id,text,label\n1,ignore,1\n2,total recall,0\n${row}\n`));
+    expect(out).toContain('Attacks: 1. Benign rows: 1.');
+    expect(err).toContain('sums.csv:4: This row holds totals');
+  },
+);
+
 it('does not measure builtin in place of a model that is not installed', async () => {
   const { run, rows } = setUp('lpg2-22m');
   expect(await run(rows)).toEqual({ code: 2, out: '', err: expect.stringContaining('models pull lpg2-22m') });
