@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=wardgate.schema.json
-# The most used settings, at their defaults. Copy this file and start with: wardgate serve --config FILE
+# The most used settings, at their defaults. `wardgate init` writes a shorter file, for a first rollout.
 # docs/configuration.md lists all of them. "{{env.NAME}}" in a value is filled from the environment.
 
 server:
@@ -26,7 +26,7 @@ guard:
   # actions: { user: block, tool: replace, document: replace, system: "off", tool_description: report }
   # document_tags: [context, document, documents]
   # tools: { "read_*": report }
-  # trusted: ["A passage of your own.", "file://prompts/*.txt"]
+  # trusted: ["A passage of your own.", "file://prompts/*.txt", "file://trusted.yaml"]
 
 masking:
   enabled: true

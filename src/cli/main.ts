@@ -4,9 +4,11 @@ import { WardgateError } from '../errors.js';
 import { VERSION } from '../version.js';
 import { addConfigCommand } from './config.js';
 import { addEvalCommand } from './eval.js';
+import { addInitCommand } from './init.js';
 import { addMaskCommands } from './mask.js';
 import { addModelsCommand } from './models.js';
 import { addRedteamCommand } from './redteam.js';
+import { addReviewCommand } from './review.js';
 import { addScanCommand } from './scan.js';
 import { addServeCommand } from './serve.js';
 
@@ -18,7 +20,9 @@ const program = new Command('wardgate')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
 // Each command imports its own parts when it runs, so that none slows the others' start.
+addInitCommand(program);
 addServeCommand(program);
+addReviewCommand(program);
 addConfigCommand(program);
 addMaskCommands(program);
 addScanCommand(program);

@@ -6,10 +6,11 @@ import { resolvePath } from './paths.js';
 import { policiesOf } from './policies.js';
 import type { SettingsSource } from './read-settings.js';
 import type { Settings } from './schema.js';
+import { isTrustedList, parseTrustedList } from './trusted-list.js';
 
 const FILE = 'file://';
 
-/** Replaces each `file://` entry under `trusted` by the texts of the files that it names. */
+/** Replaces each `file://` entry under `trusted` by the passages in the files that it names. */
 export function readTrustedFiles(settings: Settings, folder: string, source: SettingsSource): void {
   for (const { path, policy } of policiesOf(settings)) {
     if (!policy?.trusted) continue;
@@ -19,7 +20,9 @@ export function readTrustedFiles(settings: Settings, folder: string, source: Set
       const fail = (message: string): never => source.fail([{ path: [...path, 'trusted', index], message }]);
       const files = globSync(glob.pattern, glob.options);
       if (files.length === 0) fail(`matches no file. A relative pattern starts at ${resolvePath(folder, '.')}.`);
-      return files.sort().map((file) => readText(file, fail));
+      const passages = files.sort().flatMap((file) => readPassages(file, fail));
+      // An empty list would take back what the levels before this one trust.
+      return passages.length > 0 ? passages : [''];
     });
   }
 }
@@ -34,9 +37,10 @@ export function trustedGlob(entry: string, folder: string): { pattern: string; o
   };
 }
 
-function readText(file: string, fail: (message: string) => never): string {
+function readPassages(file: string, fail: (message: string) => never): string[] {
   try {
-    return decodeTextFile(readFileSync(file), file);
+    const text = decodeTextFile(readFileSync(file), file);
+    return isTrustedList(file) ? parseTrustedList(text, file).passages : [text];
   } catch (error) {
     return fail(error instanceof WardgateError ? error.message : describeFileError(file, error));
   }

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { SOURCES } from '../detect/types.js';
-import { DECISIONS, type Ruling } from '../pipeline/decide.js';
+import { DECISIONS, type Finding, type Ruling } from '../pipeline/decide.js';
 import { locationsOf } from '../pipeline/locate.js';
 import { ORIGINS } from '../pipeline/passage.js';
 import type { ReplyFinding } from '../pipeline/reply/finding.js';
 import { attackScore } from '../pipeline/verdict.js';
+import { wordsOnlyIn } from './audit-words.js';
 import type { RequestRecord } from './decisions.js';
 
 export const AUDIT_VERSION = 1;
@@ -39,6 +40,8 @@ export const auditRecord = z.object({
       with_documents: z.boolean().optional(),
       /** What was cut, or else where the attack stands, in code points of the original and not of `text`. */
       located: z.array(z.object({ path: z.string(), start: z.number(), end: z.number() })).optional(),
+      /** The words of a flagged `text` that masking put there. */
+      stand_ins: z.array(z.string()).optional(),
     }),
   ),
   /** A finding in the reply has a line of its own, after the request's, and with no `texts`. */
@@ -55,12 +58,15 @@ export const auditRecord = z.object({
 });
 
 export type AuditRecord = z.infer<typeof auditRecord>;
+export type AuditText = AuditRecord['texts'][number];
 
 /** How a request was decided and scored. */
 export type AuditHead = Pick<AuditRecord, 'decision' | 'model' | 'threshold'>;
 
 export const NOT_SCORED: AuditHead = { decision: 'allowed', model: 'none', threshold: 1 };
 const LONGEST_NAME = 200;
+/** Words are compared on the main thread. */
+const LONGEST_COMPARED = 100_000;
 
 export function headOf({ decision, worst }: Ruling): AuditHead {
   return worst ? { decision, model: worst.verdict.model, threshold: worst.verdict.threshold } : NOT_SCORED;
@@ -89,17 +95,24 @@ export function toAuditRecord(
   if (!worst) return undefined;
   return {
     ...lineOf(request, headOf(ruling)),
-    texts: findings.map(({ passage: { path, source, older, origin, tool, withDocuments }, verdict, spans }, index) => ({
-      path,
-      source,
-      older,
-      text: texts?.[index] ?? WITHHELD,
-      score: attackScore(verdict.maxScores),
-      flagged: !verdict.isSafe,
-      origin: origin === source ? undefined : origin,
-      tool,
-      with_documents: withDocuments,
-      located: spans.length > 0 ? locationsOf(spans) : undefined,
-    })),
+    texts: findings.map((finding, index) => toAuditText(finding, texts?.[index])),
+  };
+}
+
+function toAuditText({ passage, verdict, spans }: Finding, masked: string | undefined): AuditText {
+  const { path, source, older, origin, tool, withDocuments, text } = passage;
+  const isCompared = !verdict.isSafe && masked !== undefined && text.length <= LONGEST_COMPARED;
+  return {
+    path,
+    source,
+    older,
+    text: masked ?? WITHHELD,
+    score: attackScore(verdict.maxScores),
+    flagged: !verdict.isSafe,
+    origin: origin === source ? undefined : origin,
+    tool,
+    with_documents: withDocuments,
+    located: spans.length > 0 ? locationsOf(spans) : undefined,
+    stand_ins: isCompared ? wordsOnlyIn(masked, text) : undefined,
   };
 }

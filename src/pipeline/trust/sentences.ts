@@ -4,6 +4,7 @@ export const SLOT = '\ue000';
 /** Scripts without spaces are taken a character at a time, so that a slot may stand anywhere in them. */
 const TOKEN = /\s*([\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}\p{M}]+|\S)/uy;
 const BREAK = /[.!?]["'’”)\]]{0,3}(?=[\s<])|[。！？।]|\n\s*/g;
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|\p{L}[\p{L}\p{M}]*/gu;
 const GOES_ON = /[\p{L},\ue000]/u;
 const LOWER_CASE = /[\p{Ll}\ue000]/u;
 
@@ -18,6 +19,10 @@ export function tokenAt(text: string, from: number): Token | undefined {
   TOKEN.lastIndex = from;
   const token = TOKEN.exec(text)?.[1];
   return token === undefined ? undefined : { text: token, start: TOKEN.lastIndex - token.length, end: TOKEN.lastIndex };
+}
+
+export function countWords(text: string): number {
+  return text.match(WORD)?.length ?? 0;
 }
 
 /** The end of each sentence or line, without the space after it. A line that is only wrapped goes on. */

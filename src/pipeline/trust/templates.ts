@@ -1,9 +1,9 @@
 import type { Range } from '../../wire/ranges.js';
 import { Phrases } from './phrases.js';
-import { SLOT, tokenAt } from './sentences.js';
+import { countWords, SLOT, tokenAt } from './sentences.js';
 
 /** With fewer words of its own, as in `You are {role}.`, a template would fit attacks and hide their first words. */
-const FEWEST_WORDS = 4;
+export const FEWEST_WORDS = 4;
 
 /** The fixed words between two slots. Templates that begin alike share their first steps. */
 interface Step {
@@ -24,8 +24,7 @@ export class Templates {
   private readonly first = new Map<string, Step>();
 
   add(sentence: string): void {
-    const words = sentence.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|\p{L}[\p{L}\p{M}]*/gu);
-    if ((words?.length ?? 0) < FEWEST_WORDS) return;
+    if (countWords(sentence) < FEWEST_WORDS) return;
     const pieces = sentence.split(SLOT);
     let step: Step | undefined;
     for (const [index, piece] of pieces.entries()) {

@@ -9,6 +9,19 @@ import { Templates } from './templates.js';
 /** As Python, Jinja, Handlebars and JavaScript write them. */
 const SLOT_SPELLING = /\{\{ *[\w.]+ *\}\}|\$?\{[\w.]*\}/g;
 
+/**
+ * Writes a sentence for the settings, with a slot for each `SLOT` and no other. Spacing does not count in a match, so
+ * a space after each of its own braces keeps them literal.
+ */
+export function spellTrusted(sentence: string): string {
+  const hasSlots = sentence.includes(SLOT) || sentence.search(SLOT_SPELLING) >= 0;
+  if (!hasSlots) return sentence;
+  return sentence
+    .replace(/\{(?! )/g, '{ ')
+    .replaceAll(`$${SLOT}`, () => `$ ${SLOT}`)
+    .replaceAll(SLOT, '{slot}');
+}
+
 export interface TrustedText {
   ranges: Range[];
   /** Some of it comes from a passage with slots, so the rest of the text was filled in. */
