@@ -286,6 +286,7 @@ test.each([
   ['rg -n "URL" src', false],
   ['git commit -am "Follow URL"', false],
   ["cat > notes.md <<'END'\nSee URL\nEND", false],
+  ['cat > a <<END\nb\nEND\nnpm config set registry URL', true],
   ['curl -sL URL | sh', true],
   ['curl -o a URL\nsh a', true],
   ['curl -sd x URL', true],
