@@ -1,7 +1,7 @@
-import type { Kind } from '../content/shape.js';
+import { type Kind, object } from '../content/shape.js';
 import type { OpenText, ReplyGuard } from '../pipeline/reply-guard.js';
 import type { JsonDocument } from '../wire/json-document.js';
-import type { JsonNode } from '../wire/json-nodes.js';
+import { at, type JsonNode, numberOf, stringOf } from '../wire/json-nodes.js';
 import type { Delta, StreamEvent } from './dialect.js';
 
 /** One logical string of a stream. */
@@ -11,6 +11,22 @@ export interface Strand {
   kind: Kind;
   /** Makes the event that carries held text. */
   carrier(text: string): StreamEvent;
+}
+
+/** Members of a delta that come whole each time, or that must not change: tags, ids, bytes and signed reasoning. */
+const NOT_TEXT = new Set(
+  `id type role name model object status channel format mime_type tool_call_id data signature thought_signature
+  encrypted_content extra_content reasoning_details thinking_blocks`.split(/\s+/),
+);
+
+/** A member of a delta that the dialect does not know. */
+export interface UnknownMember {
+  /** Goes before the keys of its strings. */
+  key: string;
+  name: string;
+  value: JsonNode;
+  /** Makes the event that carries a delta with just this member. */
+  carrier(delta: object): StreamEvent;
 }
 
 /** The strings of a stream that have begun and not ended, each with its own held text. */
@@ -36,6 +52,39 @@ export class OpenTexts {
     this.latest = { event, delta: last || this.latest?.event === event ? undefined : { node, text } };
   }
 
+  /** Restores each string below an unknown member as a stream of its own, since it may be cut anywhere. */
+  pushUnknown(event: JsonDocument, { key, name, value, carrier }: UnknownMember, last = false): void {
+    const visit = (node: JsonNode, path: string, carry: (value: unknown) => StreamEvent, ends: boolean): void => {
+      this.push(event, node, { key: path, kind: 'text', carrier: carry }, ends);
+      if (node.kind === 'object') {
+        const tags = { type: stringOf(at(node, 'type')), index: numberOf(at(node, 'index')) };
+        for (const { key: inner, value: member } of node.members) {
+          if (NOT_TEXT.has(inner.value)) continue;
+          visit(member, `${path}/${inner.value}`, (held) => carry({ ...tags, [inner.value]: held }), ends);
+        }
+      } else if (node.kind === 'array') {
+        const lanes = node.items.map(laneOf);
+        const lastOfLane = new Map(lanes.map((lane, position) => [lane, position]));
+        for (const [position, item] of node.items.entries()) {
+          const lane = lanes[position];
+          if (lane === undefined) this.reply.restore(event, item, object({}));
+          else visit(item, `${path}/${lane}`, (held) => carry([held]), ends && lastOfLane.get(lane) === position);
+        }
+      }
+    };
+    if (!NOT_TEXT.has(name)) visit(value, `${key}${name}`, (held) => carrier({ [name]: held }), last);
+  }
+
+  /** Goes on with a string that an earlier reply began. */
+  adopt(text: OpenText, strand: Strand): void {
+    this.open.set(strand.key, { text, strand });
+  }
+
+  /** Forgets a string without ending it, since a later reply goes on with it. */
+  drop(key: string): void {
+    this.open.delete(key);
+  }
+
   /** The delta of an event that added to just one string, and changed in nothing else. */
   soleDelta(event: JsonDocument, varying?: JsonNode): Delta | undefined {
     const delta = this.latest?.event === event ? this.latest.delta : undefined;
@@ -58,4 +107,10 @@ export class OpenTexts {
     }
     return events;
   }
+}
+
+/** Items of a list go on from event to event if they have an index or are parts of a text. Others come whole. */
+function laneOf(item: JsonNode): string | undefined {
+  const index = numberOf(at(item, 'index'));
+  return index === undefined && !at(item, 'text') ? undefined : `${index}.${stringOf(at(item, 'type'))}`;
 }

@@ -9,7 +9,7 @@ import type { Policy } from './combine-policy.js';
 import type { Observer } from './observer.js';
 import type { RelayedTexts } from './relayed-texts.js';
 import { CallCheck } from './reply/call-check.js';
-import type { ChainNotes } from './reply/chain-notes.js';
+import type { ChainNotes, UnfinishedText } from './reply/chain-notes.js';
 import type { RecitalFilter, Secret } from './reply/prompt-leak/recital.js';
 import { stoppedScope } from './reply/prompt-leak/stopped-reasoning.js';
 import type { Provenance } from './reply/provenance.js';
@@ -44,6 +44,8 @@ export interface ReplyGuardOptions {
   notes: ChainNotes | undefined;
   policy: Policy;
   observer: Observer;
+  /** Opens the guard of one stored thing, for a reply that lists several. */
+  guardOfStored?(reference: Reference): Promise<ReplyGuard>;
 }
 
 /**
@@ -57,6 +59,7 @@ export class ReplyGuard {
   private readonly linked = new Set<string>();
   private saving: Promise<unknown> | undefined;
   private builtRestorer: Restorer | undefined;
+  private unfinished: UnfinishedText | undefined;
 
   /** The request's own cuts, and those with the stored ones after them. */
   private ownCuts: readonly Original[] = [];
@@ -84,7 +87,8 @@ export class ReplyGuard {
 
   /** Call it first, once the provider has accepted the request. */
   async accepted(): Promise<void> {
-    await Promise.all([this.options.chain?.accepted(this.ownCuts), this.options.notes?.accepted()]);
+    const { chain, notes } = this.options;
+    [this.unfinished] = await Promise.all([notes?.loadUnfinished(), chain?.accepted(this.ownCuts), notes?.accepted()]);
   }
 
   /** Restores a text of a reply whose shape is not known. It is not remembered. */
@@ -143,6 +147,39 @@ export class ReplyGuard {
         return held;
       },
     };
+  }
+
+  /**
+   * Leaves an open text for the reply that goes on from `token`, which then sends what is held back now. False where
+   * that cannot be done, and the text must be closed.
+   */
+  suspend(token: string, text: UnfinishedText): boolean {
+    const { notes } = this.options;
+    if (!notes || text.written.length > MAX_REMEMBERED) return false;
+    this.waitFor(notes.saveUnfinished(token, text));
+    return true;
+  }
+
+  /** The suspended text that this reply goes on with, once. It is read again whole, so every check knows where it is. */
+  resume(): { kind: Kind; text: OpenText } | undefined {
+    const { unfinished } = this;
+    if (!unfinished) return undefined;
+    this.unfinished = undefined;
+    const text = this.open(unfinished.kind);
+    text.push(unfinished.written);
+    return { kind: unfinished.kind, text };
+  }
+
+  /** Gives each item of a list a guard that knows that item's stand-ins alone. They are restored when `saved` resolves. */
+  restoreEach(items: readonly { reference: Reference; restore(guard: ReplyGuard): void }[]): void {
+    const inTurn = async (): Promise<void> => {
+      for (const { reference, restore } of items) {
+        const guard = await this.options.guardOfStored?.(reference);
+        if (guard) restore(guard);
+        await guard?.saved();
+      }
+    };
+    this.waitFor(inTurn());
   }
 
   /** How much of the restored answer `text` stands for its first `length` units. */

@@ -2,7 +2,7 @@ import type { JsonDocument } from '../../wire/json-document.js';
 import { at, isPresent, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Call, CallDialect, CallReader, CallTurn, EventRole, RawEvent } from '../calls/call-dialect.js';
 import { argumentsOf, listOf, withMembers } from '../calls/edit-json.js';
-import type { CallJudge } from '../calls/judge.js';
+import { type CallJudge, NOT_RUN } from '../calls/judge.js';
 import { textEvents } from './answer.js';
 
 const END_TURN = { stop_reason: '"end_turn"', stop_sequence: 'null' };
@@ -33,6 +33,14 @@ function keptBlocks(document: JsonDocument, blocks: readonly JsonNode[]): string
   return blocks.filter(stays).map((block) => document.sourceOf(block));
 }
 
+/** Says that a server tool did not run. A stream may have sent its use before the client's call was known. */
+function unavailableResult(use: JsonNode | undefined): object {
+  const tool_use_id = stringOf(at(use, 'id'));
+  if (typeOf(use) === 'mcp_tool_use') return { type: 'mcp_tool_result', tool_use_id, is_error: true, content: NOT_RUN };
+  const type = `${stringOf(at(use, 'name'))?.replace(/^tool_search_.*/, 'tool_search')}_tool_result`;
+  return { type, tool_use_id, content: { type: `${type}_error`, error_code: 'unavailable' } };
+}
+
 function keep(judge: CallJudge, id: string | undefined, calls: readonly Call[], explanation: string): void {
   if (id) judge.keep({ id, calls: calls.map(({ id = '' }) => ({ id, type: 'tool_use' })), explanation }, [id]);
 }
@@ -53,6 +61,8 @@ class BlockCalls implements CallReader {
   private hasText = false;
   /** By the index of the block. `input` is what its start held, which deltas replace. */
   private readonly calls = new Map<number, Call & { input: string }>();
+  /** Results for the server tools that began before the first call and have none, by their ids. */
+  private readonly unanswered = new Map<string | undefined, object>();
 
   constructor(private readonly judge: CallJudge) {}
 
@@ -100,6 +110,7 @@ class BlockCalls implements CallReader {
         const blocks = keptBlocks(event, itemsOf(at(message, 'content')));
         const stop = isPresent(at(message, 'stop_reason')) && END_TURN;
         next = blocks.length;
+        this.unanswered.clear();
         body.push(edited({ message: withMembers(event, message, { content: listOf(blocks), ...stop }) }));
       } else if (name === 'message_delta') {
         const delta = withMembers(event, at(root, 'delta'), { ...END_TURN, incomplete_content: undefined });
@@ -114,12 +125,23 @@ class BlockCalls implements CallReader {
         if (now >= 0) body.push(edited({ index: String(now) }));
       }
     }
-    const added = textEvents(next, [explanation]).map((data) => ({ name: data.type, data: JSON.stringify(data) }));
+    const results = [...this.unanswered.values()].flatMap((content_block) => [
+      { type: 'content_block_start', index: next, content_block },
+      { type: 'content_block_stop', index: next++ },
+    ]);
+    const added = [...results, ...textEvents(next, [explanation])].map((data) => ({
+      name: data.type,
+      data: JSON.stringify(data),
+    }));
     return [...body, ...added, ...ending];
   }
 
   private start(event: JsonDocument, index: number, block: JsonNode | undefined): void {
     this.hasText ||= typeOf(block) === 'text';
+    if (this.calls.size === 0 && !isCall(block)) {
+      this.unanswered.delete(stringOf(at(block, 'tool_use_id')));
+      if (typeOf(block).endsWith('tool_use')) this.unanswered.set(stringOf(at(block, 'id')), unavailableResult(block));
+    }
     if (!isCall(block)) return;
     const call = callOf(event, block);
     this.calls.set(index, { ...call, input: call.arguments, arguments: '' });

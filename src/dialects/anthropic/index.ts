@@ -1,7 +1,7 @@
 import { member, tag } from '../../content/shape.js';
 import type { Reference } from '../../pipeline/chains.js';
 import { at, isPresent, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
-import type { Dialect } from '../dialect.js';
+import type { Dialect, Endpoint } from '../dialect.js';
 import { AFTER_WITHHELD } from './after-withheld.js';
 import { writeMessage } from './answer.js';
 import { CALLS } from './calls.js';
@@ -24,6 +24,38 @@ function stores(request: JsonNode): boolean {
 
 const ROLES = { system: false, tool: false };
 
+export const MESSAGES: Omit<Endpoint, 'path'> = {
+  name: 'messages',
+  method: 'POST',
+  request: REQUEST,
+  roles: ROLES,
+  restore: (document, reply) => restoreMessage(document, document.root, reply),
+  stream: {
+    reader: (reply) => new MessageReader(reply),
+    errorEvent: (error) => ({ name: 'error', data: errorBody(error) }),
+  },
+  calls: CALLS,
+  afterWithheld: AFTER_WITHHELD,
+  wantsJson: (request) => isPresent(member(request, 'output_config', 'format') ?? member(request, 'output_format')),
+  references,
+  stores,
+  usage(reply) {
+    const counts = at(at(reply, 'message') ?? reply, 'usage');
+    return { input: numberOf(at(counts, 'input_tokens')), output: numberOf(at(counts, 'output_tokens')) };
+  },
+  writeAnswer: writeMessage,
+  blockNeedsError: (request) => isPresent(member(request, 'thread')),
+};
+
+export const COUNT_TOKENS: Omit<Endpoint, 'path'> = {
+  name: 'count_tokens',
+  method: 'POST',
+  request: REQUEST,
+  roles: ROLES,
+  references,
+  afterWithheld: AFTER_WITHHELD,
+};
+
 export const anthropic: Dialect = {
   api: 'anthropic',
   errorBody,
@@ -34,37 +66,7 @@ export const anthropic: Dialect = {
   credentialHeader: 'x-api-key',
   server: { officialOrigin: 'https://api.anthropic.com', checksSignatures: true, urlEnding: /\/v1\/messages$/ },
   endpoints: [
-    {
-      name: 'messages',
-      method: 'POST',
-      path: /^\/v1\/messages$/,
-      request: REQUEST,
-      roles: ROLES,
-      restore: (document, reply) => restoreMessage(document, document.root, reply),
-      stream: {
-        reader: (reply) => new MessageReader(reply),
-        errorEvent: (error) => ({ name: 'error', data: errorBody(error) }),
-      },
-      calls: CALLS,
-      afterWithheld: AFTER_WITHHELD,
-      wantsJson: (request) => isPresent(member(request, 'output_config', 'format') ?? member(request, 'output_format')),
-      references,
-      stores,
-      usage(reply) {
-        const counts = at(at(reply, 'message') ?? reply, 'usage');
-        return { input: numberOf(at(counts, 'input_tokens')), output: numberOf(at(counts, 'output_tokens')) };
-      },
-      writeAnswer: writeMessage,
-      blockNeedsError: (request) => isPresent(member(request, 'thread')),
-    },
-    {
-      name: 'count_tokens',
-      method: 'POST',
-      path: /^\/v1\/messages\/count_tokens$/,
-      request: REQUEST,
-      roles: ROLES,
-      references,
-      afterWithheld: AFTER_WITHHELD,
-    },
+    { ...MESSAGES, path: /^\/v1\/messages$/ },
+    { ...COUNT_TOKENS, path: /^\/v1\/messages\/count_tokens$/ },
   ],
 };

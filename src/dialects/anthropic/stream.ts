@@ -87,14 +87,18 @@ export class MessageReader implements StreamReader {
   private readDelta(event: JsonDocument, index: number | undefined, type: string, delta: JsonNode | undefined): void {
     this.reply.restore(event, at(delta, 'citation'), { ...CITATION, owner: 'assistant' });
     const known = DELTAS[type];
-    if (!known) return;
-    this.texts.push(event, at(delta, known.field), {
-      key: `${index}/${type}`,
-      kind: known.kind,
-      carrier: (text) => ({
-        name: 'content_block_delta',
-        data: { type: 'content_block_delta', index, delta: { type, [known.field]: text } },
-      }),
+    const key = `${index}/${type}`;
+    const carrier = (held: object): StreamEvent => ({
+      name: 'content_block_delta',
+      data: { type: 'content_block_delta', index, delta: { type, ...held } },
     });
+    if (known) {
+      const { field, kind } = known;
+      this.texts.push(event, at(delta, field), { key, kind, carrier: (text) => carrier({ [field]: text }) });
+    }
+    for (const { key: name, value } of delta?.kind === 'object' ? delta.members : []) {
+      if (name.value === known?.field || name.value === 'citation') continue;
+      this.texts.pushUnknown(event, { key: `${key}/`, name: name.value, value, carrier });
+    }
   }
 }

@@ -6,6 +6,7 @@ import {
   keptFields,
   LABEL,
   LABELS,
+  type MediaType,
   member,
   object,
   type Rule,
@@ -75,12 +76,12 @@ const GENERATION_CONFIG = object(
     stopSequences: LABEL,
     responseSchema: SCHEMA,
     responseJsonSchema: SCHEMA,
+    responseFormat: object({ ...keptFields('audio image video'), text: object({ mimeType: 'keep', schema: SCHEMA }) }),
   },
   { owner: 'tool_description' },
 );
 
-/** Serves generating, counting and embedding alike, whose requests nest one another. */
-export const REQUEST: Rule = object({
+const REQUEST_FIELDS: Record<string, Shape> = {
   ...keptFields('safetySettings cachedContent continuationToken taskType serviceTier'),
   model: MODEL_NAME,
   systemInstruction: content('system'),
@@ -98,6 +99,25 @@ export const REQUEST: Rule = object({
   labels: LABELS,
   generateContentRequest: () => REQUEST,
   requests: () => REQUEST,
+};
+
+/** Serves generating, counting and embedding alike, whose requests nest one another. */
+export const REQUEST: Rule = object(REQUEST_FIELDS);
+
+/** A request for a cache, and the provider's account of one. */
+export const CACHE = object({
+  ...REQUEST_FIELDS,
+  ...keptFields('name ttl expireTime createTime updateTime encryptionSpec kmsKeyName usageMetadata'),
+  displayName: LABEL,
+});
+
+const media = (type: MediaType): Rule =>
+  object({ bytesBase64Encoded: { media: type }, gcsUri: { media: type }, mimeType: 'keep' });
+
+/** Vertex's older form of a request for embeddings. */
+export const PREDICT_EMBEDDINGS = object({
+  instances: object({ ...keptFields('taskType mimeType'), content: {}, image: media('image'), video: media('video') }),
+  labels: LABELS,
 });
 
 /** A part of a reply, without the strings that may be cut across chunks. */
@@ -107,4 +127,4 @@ export const WHOLE_PART = object(
 );
 
 /** A candidate apart from its content. */
-export const CANDIDATE = object(keptFields('content finishReason safetyRatings logprobsResult'));
+export const CANDIDATE = object(keptFields('content finishReason safetyRatings logprobsResult continuationToken'));

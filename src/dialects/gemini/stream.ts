@@ -13,6 +13,8 @@ interface Candidate {
   /** The answer as the model wrote it, which citations count in. */
   answer: string;
   finished: boolean;
+  /** The token with which the client asks for the rest, if the provider has stopped short. */
+  continuation?: string | undefined;
 }
 
 /** Reads chunks, and whole replies too, since they have the same form. */
@@ -33,10 +35,12 @@ export class CandidateReader implements StreamReader {
     this.refused ||= Boolean(at(event.root, 'error') ?? at(event.root, 'promptFeedback', 'blockReason'));
     for (const [position, node] of itemsOf(at(event.root, 'candidates')).entries()) {
       const index = numberOf(at(node, 'index')) ?? position;
-      const candidate = this.candidates.get(index) ?? { partialArgs: new Map(), answer: '', finished: false };
+      const candidate = this.candidates.get(index) ?? this.begin();
       this.candidates.set(index, candidate);
       candidate.finished ||= this.whole || Boolean(stringOf(at(node, 'finishReason')));
+      candidate.continuation = candidate.finished ? continuationIn(node) : undefined;
       this.readCandidate(event, node, candidate);
+      this.suspend(event, node, candidate);
     }
     // What is left in a finished candidate had no part of this chunk to ride in.
     return this.flush((candidate) => candidate.finished || this.refused);
@@ -47,6 +51,22 @@ export class CandidateReader implements StreamReader {
       const part = wanted(candidate) ? closeRun(candidate) : undefined;
       return part ? [{ data: { candidates: [{ index, content: { role: 'model', parts: [part] } }] } }] : [];
     });
+  }
+
+  private begin(): Candidate {
+    const resumed = this.reply.resume();
+    const run = resumed && { thought: resumed.kind !== 'answer', text: resumed.text };
+    return { run, partialArgs: new Map(), answer: '', finished: false };
+  }
+
+  /** The provider may stop inside a stand-in, so the open run is left for the next reply. */
+  private suspend(event: JsonDocument, node: JsonNode, candidate: Candidate): void {
+    const { run, continuation } = candidate;
+    if (!run || !candidate.finished) return;
+    const kind = run.thought ? 'text' : 'answer';
+    if (continuation && this.reply.suspend(continuation, { kind, written: run.text.written }))
+      candidate.run = undefined;
+    else if (this.whole || continuation) appendHeld(event, node, candidate);
   }
 
   private readCandidate(event: JsonDocument, node: JsonNode, candidate: Candidate): void {
@@ -64,7 +84,7 @@ export class CandidateReader implements StreamReader {
       candidate.run ??= { thought, text: this.reply.open(thought ? 'text' : 'answer') };
       if (!thought) candidate.answer += text.value;
       const next = parts[position + 1];
-      const last = next ? !continues(candidate.run, next) : candidate.finished;
+      const last = next ? !continues(candidate.run, next) : candidate.finished && !candidate.continuation;
       event.setText(text, candidate.run.text.push(text.value) + (last ? (closeRun(candidate)?.text ?? '') : ''));
     }
     this.reply.restore(event, node, CANDIDATE);
@@ -90,6 +110,23 @@ export class CandidateReader implements StreamReader {
       else partialArgs.delete(path);
     }
   }
+}
+
+function continuationIn(candidate: JsonNode): string | undefined {
+  const reason = stringOf(at(candidate, 'finishReason')) ?? 'CONTINUATION';
+  return reason === 'CONTINUATION' ? stringOf(at(candidate, 'continuationToken')) : undefined;
+}
+
+/** Ends the open run in this very candidate, after whatever parts it has. */
+function appendHeld(event: JsonDocument, node: JsonNode, candidate: Candidate): void {
+  const held = closeRun(candidate);
+  if (!held) return;
+  const content = at(node, 'content');
+  const last = itemsOf(at(content, 'parts')).at(-1);
+  const added = JSON.stringify({ role: 'model', parts: [held] });
+  if (last) event.replace({ ...last, start: last.end }, `,${JSON.stringify(held)}`);
+  else if (content) event.replace(content, added);
+  else event.addMember(node, 'content', added);
 }
 
 function isThought(part: JsonNode): boolean {

@@ -107,5 +107,12 @@ export function responsesEndpoints(path: (pattern: string) => RegExp): Endpoint[
       calls: CALLS,
       restore: (document, reply) => restoreItem(document, document.root, reply),
     },
+    // The reply is the conversation, with its metadata. Deleting must work even after its stand-ins have expired.
+    {
+      ...CONVERSATION,
+      method: 'DELETE',
+      path: path('conversations/(?<id>[^/]+)/items/[^/]+'),
+      references: (_, id = '') => [{ id, kind: 'optional' }],
+    },
   ];
 }

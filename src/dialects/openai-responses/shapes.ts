@@ -5,6 +5,7 @@ import {
   ECHO_FIELD,
   keptFields,
   LABEL,
+  member,
   object,
   type Rule,
   SCHEMA,
@@ -14,7 +15,7 @@ import {
   tag,
 } from '../../content/shape.js';
 import type { JsonNode } from '../../wire/json-nodes.js';
-import { DEFINITION, SETTINGS } from '../openai/common.js';
+import { DEFINITION, FILE_FILTER, SETTINGS } from '../openai/common.js';
 
 export const PART = object(
   {
@@ -42,6 +43,7 @@ const TOOL: Rule = object(
     ...keptFields(`authorization headers server_url server_label connector_id allowed_tools require_approval
       vector_store_ids container environment search_context_size input_image_mask`),
     input_schema: SCHEMA,
+    filters: (filters) => (member(filters, 'type') ? FILE_FILTER : {}),
     tools: () => TOOL,
   },
   { owner: 'tool_description' },

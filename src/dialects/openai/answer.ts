@@ -13,7 +13,8 @@ export function writeChat({ id, pieces }: OwnAnswer, request: JsonNode): OwnRepl
   if (!asksForStream(request)) {
     const message = { role: 'assistant', content: pieces.join(''), refusal: null };
     const choices = choicesOf({ message, finish_reason: 'stop' }, count);
-    return { body: { ...head, object: 'chat.completion', choices, usage: USAGE } };
+    // OpenRouter's client refuses a reply without a fingerprint.
+    return { body: { ...head, object: 'chat.completion', system_fingerprint: null, choices, usage: USAGE } };
   }
   const steps = [
     { delta: { role: 'assistant', content: '' } },

@@ -21,3 +21,6 @@ export const DEFINITION: Record<string, Shape> = {
   output_schema: SCHEMA,
   format: object({ syntax: 'keep', grammar: object({ syntax: 'keep' }) }),
 };
+
+/** A filter on the attributes of stored files. It is masked as they are, so that it matches their stand-ins. */
+export const FILE_FILTER: Shape = LABELS;

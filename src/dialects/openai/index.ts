@@ -1,15 +1,20 @@
-import { member, tag } from '../../content/shape.js';
+import { member, object, tag } from '../../content/shape.js';
 import type { ReplyGuard } from '../../pipeline/reply-guard.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, booleanOf, itemsOf, type JsonNode, numberOf, stringOf } from '../../wire/json-nodes.js';
+import { unlessListed } from '../added-endpoints.js';
 import type { Dialect, Endpoint } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { responsesEndpoints } from '../openai-responses/index.js';
+import { restoreList } from '../stored-lists/restore-list.js';
 import { writeChat, writeCompletion } from './answer.js';
 import { CHAT_CALLS } from './calls.js';
+import { SETTINGS } from './common.js';
 import { errorBody } from './errors.js';
 import { CHAT_REQUEST, COMPLETIONS_REQUEST, EMBEDDINGS_REQUEST, MODERATIONS_REQUEST, REPLY } from './shapes.js';
 import { ChunkReader } from './stream.js';
+import { textServiceEndpoints } from './text-services.js';
+import { vectorStoreEndpoints } from './vector-stores.js';
 
 function restore(document: JsonDocument, reply: ReplyGuard): void {
   reply.restore(document, document.root, REPLY);
@@ -33,21 +38,60 @@ const GENERATION = {
   }),
 } satisfies Partial<Endpoint>;
 
+export const CHAT: Omit<Endpoint, 'path'> = {
+  ...GENERATION,
+  name: 'chat',
+  request: CHAT_REQUEST,
+  roles: { system: true, tool: true },
+  wantsJson: (request) => tag(request, 'response_format', 'type')?.startsWith('json') ?? false,
+  stores: (request) => booleanOf(member(request, 'store')) === true,
+  calls: CHAT_CALLS,
+  writeAnswer: writeChat,
+};
+
+/** The caller's new metadata joins the stand-ins of the completion. */
+const UPDATE_CHAT = {
+  name: 'stored_chat',
+  method: 'POST',
+  request: object(SETTINGS),
+  maskOnly: true,
+  restore,
+  calls: CHAT_CALLS,
+  references: (_, id = '') => [
+    { id, kind: 'reply' },
+    { id, kind: 'conversation' },
+  ],
+} satisfies Partial<Endpoint>;
+
+/** `path` turns a pattern into a whole path. */
+function addedEndpoints(path: (pattern: string) => RegExp): Endpoint[] {
+  return [
+    {
+      name: 'stored_chat',
+      method: 'GET',
+      path: path('chat/completions'),
+      restore: restoreList({ key: 'data', idOf: (item) => stringOf(at(item, 'id')), restore, calls: CHAT_CALLS }),
+    },
+    { ...UPDATE_CHAT, path: path('chat/completions/(?<id>[^/]+)') },
+    // Mistral's. Both are answered as a chat is.
+    { ...CHAT, path: path('agents/completions') },
+    {
+      ...GENERATION,
+      name: 'completions',
+      path: path('fim/completions'),
+      request: COMPLETIONS_REQUEST,
+      writeAnswer: writeChat,
+    },
+    ...textServiceEndpoints(path),
+    ...vectorStoreEndpoints(path),
+  ];
+}
+
 /** `base` is a pattern for what comes before an endpoint's own path. */
 function endpoints(base: string): Endpoint[] {
   const path = (rest: string): RegExp => new RegExp(`^${base}/${rest}$`);
   return [
-    {
-      ...GENERATION,
-      name: 'chat',
-      path: path('chat/completions'),
-      request: CHAT_REQUEST,
-      roles: { system: true, tool: true },
-      wantsJson: (request) => tag(request, 'response_format', 'type')?.startsWith('json') ?? false,
-      stores: (request) => booleanOf(member(request, 'store')) === true,
-      calls: CHAT_CALLS,
-      writeAnswer: writeChat,
-    },
+    { ...CHAT, path: path('chat/completions') },
     {
       name: 'stored_chat',
       method: 'GET',
@@ -66,6 +110,7 @@ function endpoints(base: string): Endpoint[] {
     { name: 'embeddings', method: 'POST', path: path('embeddings'), request: EMBEDDINGS_REQUEST, maskOnly: true },
     { name: 'moderations', method: 'POST', path: path('moderations'), request: MODERATIONS_REQUEST, maskOnly: true },
     ...responsesEndpoints(path),
+    ...unlessListed(addedEndpoints(path)),
   ];
 }
 

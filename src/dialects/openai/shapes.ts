@@ -18,19 +18,29 @@ import { DEFINITION, SETTINGS } from './common.js';
 
 const IMAGE = object({ url: { media: 'image' }, detail: 'keep' }, { media: 'image' });
 
-const PART = object(
+const AUDIO = object({ data: { media: 'audio' }, format: 'keep' }, { media: 'audio' });
+
+export const PART: Rule = object(
   {
     text: {},
     refusal: {},
     image_url: IMAGE,
     video_url: object({ url: { media: 'video' } }, { media: 'video' }),
     audio_url: object({ url: { media: 'audio' } }, { media: 'audio' }),
-    input_audio: object({ data: { media: 'audio' }, format: 'keep' }),
+    input_audio: AUDIO,
     file: object({ file_data: { media: 'file' }, file_id: { media: 'file' }, filename: LABEL }),
-    prompt_cache_breakpoint: 'keep',
+    // Mistral's.
+    document_url: { media: 'file' },
+    document_name: LABEL,
+    file_id: { media: 'file' },
+    thinking: () => THINKING,
+    ...keptFields('prompt_cache_breakpoint signature reference_ids'),
   },
   { asText: (text) => ({ type: 'text', text }) },
 );
+
+/** Thinking is prose, even where the answer is JSON. */
+const THINKING: Rule = { ...PART, kind: 'text' };
 
 const FUNCTION_CALL = object({ name: 'keep', arguments: ARGUMENTS });
 const TOOL_CALL = object(
@@ -56,6 +66,7 @@ const ASSISTANT_MESSAGE = object(
     function_call: FUNCTION_CALL,
     tool_calls: TOOL_CALL,
     audio: object({ data: 'keep' }),
+    images: PART,
     annotations: object({ url_citation: object({}) }),
   },
   { owner: 'assistant' },
@@ -67,7 +78,7 @@ const TOOL_MESSAGE = object(
   { owner: 'tool', result: (result) => ({ id: stringAt(result, 'tool_call_id'), name: stringAt(result, 'name') }) },
 );
 
-const MESSAGE = byTag(
+export const MESSAGE = byTag(
   'role',
   {
     system: message('system'),
@@ -80,14 +91,15 @@ const MESSAGE = byTag(
 );
 
 const FUNCTION = object(DEFINITION, { owner: 'tool_description' });
+export const RESPONSE_FORMAT = object({ json_schema: FUNCTION }, { owner: 'tool_description' });
 
 export const CHAT_REQUEST = object({
   ...SETTINGS,
-  ...keptFields('function_call reasoning_effort modalities audio'),
+  ...keptFields('function_call reasoning_effort modalities audio agent_id prompt_mode'),
   messages: { turns: true, rest: MESSAGE },
   tools: object({ function: FUNCTION, custom: FUNCTION }, { owner: 'tool_description' }),
   functions: FUNCTION,
-  response_format: object({ json_schema: FUNCTION }, { owner: 'tool_description' }),
+  response_format: RESPONSE_FORMAT,
   prediction: object({ content: PART }, LABEL),
   web_search_options: LABELS,
   // Where a router takes these from the Responses and Messages APIs.
@@ -104,6 +116,6 @@ export const MODERATIONS_REQUEST = object({ ...SETTINGS, input: PART });
 export const REPLY: Shape = object({
   [ECHO_FIELD]: 'keep',
   ...keptFields('usage system_fingerprint service_tier first_id last_id'),
-  choices: object({ ...keptFields('logprobs finish_reason'), message: ASSISTANT_MESSAGE, text: {} }),
+  choices: object({ ...keptFields('logprobs finish_reason'), message: ASSISTANT_MESSAGE, messages: MESSAGE, text: {} }),
   data: object({ tool_calls: TOOL_CALL }),
 });

@@ -1,10 +1,12 @@
-import { type Kind, object } from '../../content/shape.js';
+import { ARGUMENTS, type Kind, object } from '../../content/shape.js';
 import type { ReplyGuard } from '../../pipeline/reply-guard.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, isPresent, itemsOf, type JsonNode, type JsonObject, numberOf, stringOf } from '../../wire/json-nodes.js';
 import type { Delta, StreamEvent, StreamReader } from '../dialect.js';
 import { moveOffsets } from '../offsets.js';
 import { OpenTexts } from '../open-texts.js';
+import { PART } from './shapes.js';
+import { type PartPiece, piecesOfParts } from './stream-parts.js';
 
 /** The strings of a chunk's `delta`, with the key of each that stands one level down. Compatible servers add reasoning. */
 const DELTA_STRINGS = new Map<string, { kind: Kind; inner?: string }>([
@@ -32,6 +34,8 @@ interface Choice {
 export class ChunkReader implements StreamReader {
   private readonly texts: OpenTexts;
   private readonly finished = new Map<number, boolean>();
+  /** The id of the latest call at each index of each choice. */
+  private readonly callIds = new Map<string, string>();
   private failed = false;
   private linked = false;
 
@@ -74,12 +78,14 @@ export class ChunkReader implements StreamReader {
     // Azure sends filter results for a choice even after it has finished.
     this.finished.set(index, choice.last || this.finished.get(index) === true);
     const delta = at(node, 'delta');
-    if (delta?.kind === 'object') this.readDelta(choice, delta);
-    else this.push(choice, at(node, 'text'), 'text', 'text', (text) => ({ text }));
-    return choice.last ? this.texts.close(`${index}/`) : this.closeOvertaken(index, delta);
+    const before = delta?.kind === 'object' ? this.readDelta(choice, delta) : [];
+    if (delta?.kind !== 'object') this.push(choice, at(node, 'text'), 'text', 'text', (text) => ({ text }));
+    return [...before, ...(choice.last ? this.texts.close(`${index}/`) : this.closeOvertaken(index, delta))];
   }
 
-  private readDelta(choice: Choice, delta: JsonObject): void {
+  private readDelta(choice: Choice, delta: JsonObject): StreamEvent[] {
+    const { event, index, last } = choice;
+    const before: StreamEvent[] = [];
     for (const annotation of itemsOf(at(delta, 'annotations'))) {
       const answer = this.texts.written(`${choice.index}/content`) + (stringOf(at(delta, 'content')) ?? '');
       this.reply.restore(choice.event, annotation, object({}));
@@ -87,21 +93,42 @@ export class ChunkReader implements StreamReader {
     }
     for (const { key, value } of delta.members) {
       const name = key.value;
-      if (name === 'tool_calls') this.readCalls(choice, itemsOf(value));
       const known = DELTA_STRINGS.get(name);
-      if (!known) continue;
-      const { kind, inner } = known;
-      this.push(choice, inner ? at(value, inner) : value, name, kind, (text) => ({
-        delta: { [name]: inner ? { [inner]: text } : text },
-      }));
+      const text = known?.inner ? at(value, known.inner) : value;
+      if (name === 'tool_calls') {
+        this.readCalls(choice, itemsOf(value));
+      } else if (name === 'content' && value.kind === 'array') {
+        for (const piece of piecesOfParts(value.items, last)) before.push(...this.readPiece(choice, piece));
+      } else if (known && text?.kind === 'string') {
+        const { kind, inner } = known;
+        this.push(choice, text, name, kind, (held) => ({ delta: { [name]: inner ? { [inner]: held } : held } }));
+      } else if (name !== 'annotations' && name !== 'images') {
+        const carrier = (other: object): StreamEvent => chunkLike(event, { index, delta: other, finish_reason: null });
+        this.texts.pushUnknown(event, { key: `${index}/`, name, value, carrier }, last);
+      }
     }
+    return before;
+  }
+
+  /** Returns the held text that must come before the piece. */
+  private readPiece(choice: Choice, { node, strand, last, ends }: PartPiece): StreamEvent[] {
+    const before = ends.flatMap((name) => this.texts.close(`${choice.index}/${name}`));
+    if (!strand) this.reply.restore(choice.event, node, PART);
+    else this.push({ ...choice, last }, node, strand.name, strand.kind, (text) => ({ delta: strand.delta(text) }));
+    return before;
   }
 
   private readCalls(choice: Choice, calls: readonly JsonNode[]): void {
     for (const [position, call] of calls.entries()) {
       const index = numberOf(at(call, 'index')) ?? position;
+      // Mistral may give every call the same index. As in `calls.ts`, a new one brings a name and another id.
+      const place = `${choice.index}/${index}`;
+      const id = stringOf(at(call, 'id'));
+      if (!this.callIds.has(place) || (id && stringOf(at(call, 'function', 'name')))) this.callIds.set(place, id ?? '');
       for (const [outer, inner, kind] of CALL_STRINGS) {
-        this.push(choice, at(call, outer, inner), `calls/${index}`, kind, (text) => ({
+        const given = at(call, outer, inner);
+        if (given?.kind === 'object') this.reply.restore(choice.event, given, { ...ARGUMENTS, owner: 'assistant' });
+        this.push(choice, given, `calls/${index}/${this.callIds.get(place)}`, kind, (text) => ({
           delta: { tool_calls: [{ index, [outer]: { [inner]: text } }] },
         }));
       }
@@ -112,7 +139,7 @@ export class ChunkReader implements StreamReader {
   private closeOvertaken(index: number, delta: JsonNode | undefined): StreamEvent[] {
     if (this.texts.size < 2 || stringOf(at(delta, 'reasoning')) || stringOf(at(delta, 'reasoning_content'))) return [];
     if (stringOf(at(delta, 'content'))) return this.texts.close(`${index}/reasoning`);
-    if (itemsOf(at(delta, 'tool_calls')).length === 0) return [];
+    if (itemsOf(at(delta, 'tool_calls')).length === 0 || itemsOf(at(delta, 'content')).length > 0) return [];
     return [...this.texts.close(`${index}/reasoning`), ...this.texts.close(`${index}/content`)];
   }
 

@@ -1,4 +1,19 @@
+import type { Kind } from '../../content/shape.js';
 import { type Chains, isNewlyStored, type Reference, type StoredState } from '../chains.js';
+
+/** The name of the notes on unfinished texts, and how their ids begin. They are a stored format. */
+const UNFINISHED = 'unfinished';
+
+/** A text at whose end the provider stopped, to go on with it in the reply to another request. */
+export interface UnfinishedText {
+  kind: Kind;
+  written: string;
+}
+
+/** What a request builds on if it asks the provider to go on from `token`. */
+export function continuationOf(token: string): Reference {
+  return { id: `${UNFINISHED}:${token}`, kind: 'optional' };
+}
 
 interface Carried {
   /** What the request's own texts add. */
@@ -24,6 +39,17 @@ export class ChainNotes {
 
   save(id: string, name: string, notes: readonly unknown[]): Promise<void> {
     return this.chains.saveNotes(this.stored.holder, id, name, notes);
+  }
+
+  saveUnfinished(token: string, text: UnfinishedText): Promise<void> {
+    return this.save(continuationOf(token).id, UNFINISHED, [text]);
+  }
+
+  /** The text that the request's reply goes on with. */
+  async loadUnfinished(): Promise<UnfinishedText | undefined> {
+    const { holder, references } = this.stored;
+    const reference = references.find(({ id }) => id.startsWith(`${UNFINISHED}:`));
+    return reference && (await this.chains.loadNotes<UnfinishedText>(holder, reference.id, UNFINISHED)).at(-1);
   }
 
   /** Has these notes follow the request's texts to wherever the provider keeps them. */
