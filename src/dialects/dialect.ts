@@ -59,6 +59,10 @@ export interface Endpoint {
   path: RegExp;
   /** Operators may have listed this path in `proxy.allow_paths` before it was guarded. If so, it still passes unread. */
   yieldsToAllowPaths?: boolean;
+  /** Where its clients expect another API's errors. */
+  errorBody?: Dialect['errorBody'];
+  /** The model that chooses the provider, where that is not the request's `model` as it stands. */
+  modelIn?(request: JsonNode | undefined): string | undefined;
   /** Left out where the request has no body. */
   request?: Shape;
   /** No model acts on this text, so it is masked but not scored. */
@@ -127,6 +131,8 @@ export interface StreamDialect {
 export interface StreamReader {
   /** Restores one event in place. Returns the events that must go before it. */
   read(event: JsonDocument): StreamEvent[];
+  /** Whether the event just read must wait. The reader then adds it before a later one. */
+  defers?(event: JsonDocument): boolean;
   /** The delta of the event just read, if another event that differs only in that string would do no more than add it. */
   deltaOf?(event: JsonDocument): Delta | undefined;
   /** Events for the text that is still held back. */

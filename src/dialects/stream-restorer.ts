@@ -106,6 +106,7 @@ export class StreamRestorer {
     }
     const added = reader.read(event);
     onEvent?.(event.root);
+    if (reader.defers?.(event)) return this.encode(added);
     if (resumeAfter !== undefined && dialect.resume) {
       if ((numberOf(at(event.root, dialect.resume.field)) ?? Number.POSITIVE_INFINITY) <= resumeAfter) return '';
     }

@@ -1,6 +1,6 @@
 import type { Field } from '../content/find-texts.js';
 import type { Mapping } from '../mask/types.js';
-import { Chain } from './chains.js';
+import { Chain, type Reference, type StoredState } from './chains.js';
 import type { Cleared } from './decide.js';
 import { type MaskedField, maskFields } from './mask-fields.js';
 import type { Parts } from './parts.js';
@@ -24,7 +24,8 @@ export interface Masked extends Cleared {
 }
 
 /** Swaps sensitive values for stand-ins, going on from the stored conversation that the request builds on. */
-export async function mask(request: Cleared, { masker, chains, relayedTexts, settings }: Parts): Promise<Masked> {
+export async function mask(request: Cleared, parts: Parts): Promise<Masked> {
+  const { masker, chains, relayedTexts, settings } = parts;
   const { fields, tenant, policy, stored, relayScope, toCut, observer, budget } = request;
   const { enabled } = settings.masking;
   const chain = enabled && stored ? await Chain.open(chains, stored) : undefined;
@@ -41,6 +42,7 @@ export async function mask(request: Cleared, { masker, chains, relayedTexts, set
     notes,
     policy,
     observer,
+    guardOfStored: stored && !stored.sendsText ? guardsOfStored(request, stored, parts) : undefined,
   });
   // A text that is about to be cut no longer goes back as the model wrote it.
   const relayed = new Map([...request.relayed].filter(([field]) => !toCut.has(field)));
@@ -64,4 +66,10 @@ export async function mask(request: Cleared, { masker, chains, relayedTexts, set
   // Saved before forwarding, since the provider may keep the text even if we never see its reply.
   if (stored?.sendsText) await chain?.extend(conversation);
   return { ...request, ...(await finish(texts)), maskedToCut: kept, replaced, unmasked };
+}
+
+/** Only for a request without texts, since the function keeps the request for as long as its reply lasts. */
+function guardsOfStored(request: Cleared, stored: StoredState, parts: Parts): (item: Reference) => Promise<ReplyGuard> {
+  return async (item) =>
+    (await mask({ ...request, stored: { ...stored, references: [item] }, budget: undefined }, parts)).replyGuard;
 }

@@ -238,3 +238,29 @@ describe.each([false, true])('interactions (stream: %s)', (stream) => {
     ]);
   });
 });
+
+describe('with a provider for some models, and listed paths', () => {
+  const own = useProxy((url) => ({
+    providers: [{ api: 'gemini', base_url: url, models: ['gemini-*', 'claude*'] }],
+    proxy: { allow_paths: ['/v1beta/interactions*'] },
+  }));
+
+  test("a cache goes to its model's provider", async () => {
+    own.upstream.handle((_, res) => json(res, { name: 'cachedContents/c2' }));
+    await gemini(own.gateway.url).caches.create({ model: 'gemini-3', config: { contents: ASK } });
+    expect(own.upstream.last.json.model).toBe('models/gemini-3');
+  });
+
+  test("a block of Claude on Vertex has Anthropic's form", async () => {
+    const path = '/v1/projects/p/locations/l/publishers/anthropic/models/claude@1:rawPredict';
+    const reply = await own.gateway.post(path, { messages: [user(ATTACK)] });
+    expect(await reply.json()).toMatchObject({ type: 'error', error: { type: 'invalid_request_error' } });
+  });
+
+  test('a listed path still passes unread', async () => {
+    own.upstream.handle((_, res) => json(res, { id: 'i0', steps: [] }));
+    const request = { model: 'gemini-3', input: `${ASK} ${ATTACK}`, previous_interaction_id: 'older' };
+    await gemini(own.gateway.url).interactions.create(request);
+    expect(own.upstream.last.json).toMatchObject(request);
+  });
+});

@@ -26,6 +26,7 @@ const ROLES = { system: false, tool: false };
 
 export const MESSAGES: Omit<Endpoint, 'path'> = {
   name: 'messages',
+  errorBody,
   method: 'POST',
   request: REQUEST,
   roles: ROLES,
@@ -49,6 +50,7 @@ export const MESSAGES: Omit<Endpoint, 'path'> = {
 
 export const COUNT_TOKENS: Omit<Endpoint, 'path'> = {
   name: 'count_tokens',
+  errorBody,
   method: 'POST',
   request: REQUEST,
   roles: ROLES,

@@ -1,3 +1,4 @@
+import { stringAt } from '../../content/shape.js';
 import type { Reference } from '../../pipeline/chains.js';
 import type { ReplyGuard } from '../../pipeline/reply-guard.js';
 import type { JsonDocument } from '../../wire/json-document.js';
@@ -16,6 +17,9 @@ export function cacheOf(name: string | undefined): Reference[] {
 
 const cacheIn = (cache: JsonNode): Reference | undefined => cacheOf(stringOf(at(cache, 'name')))[0];
 
+/** A cache must be made where the requests for its model go, and names the model by its whole path. */
+const modelIn = (request: JsonNode | undefined): string | undefined => stringAt(request, 'model')?.split('/').at(-1);
+
 function restore(document: JsonDocument, reply: ReplyGuard): void {
   reply.restore(document, document.root, CACHE);
   const cache = cacheIn(document.root);
@@ -27,7 +31,7 @@ export function cacheEndpoints(path: (pattern: string) => RegExp): Endpoint[] {
   const one = { name, path: path('cachedContents/(?<id>[^/]+)'), restore };
   const references: Endpoint['references'] = (_, id) => cacheOf(id);
   return [
-    { name, method: 'POST', path: path('cachedContents'), request: CACHE, restore, stores: () => true },
+    { name, method: 'POST', path: path('cachedContents'), request: CACHE, restore, stores: () => true, modelIn },
     {
       name,
       method: 'GET',

@@ -6,7 +6,7 @@ import { unlessListed } from '../added-endpoints.js';
 import { COUNT_TOKENS, MESSAGES } from '../anthropic/index.js';
 import type { Dialect, Endpoint, OwnAnswer, OwnReply } from '../dialect.js';
 import { interactionsEndpoints } from '../gemini-interactions/index.js';
-import { CHAT } from '../openai/index.js';
+import { CHAT, openai } from '../openai/index.js';
 import { cacheEndpoints, cacheOf } from './caches.js';
 import { CALLS } from './calls.js';
 import { errorBody } from './errors.js';
@@ -96,7 +96,7 @@ const ADDED_ENDPOINTS: Endpoint[] = [
   // Vertex serves other makers' models in their makers' forms.
   { ...COUNT_TOKENS, path: path('publishers/anthropic/models/count-tokens:rawPredict') },
   { ...MESSAGES, path: path(`publishers/anthropic/models/${MODEL}:(?:rawPredict|streamRawPredict)`) },
-  { ...CHAT, path: path('endpoints/[^/:]+/chat/completions') },
+  { ...CHAT, errorBody: openai.errorBody, path: path('endpoints/[^/:]+/chat/completions') },
   ...cacheEndpoints(path),
   ...interactionsEndpoints(path),
 ];

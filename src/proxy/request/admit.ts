@@ -18,7 +18,7 @@ export function admit(exchange: Arrived): Admitted {
   const { path, mount, named, upstreams, match, dialect, listed } = resolved;
   context.record.api = dialect?.api ?? 'unknown';
   context.record.endpoint = match?.endpoint.name ?? 'other';
-  if (dialect) context.errorBody = dialect.errorBody;
+  if (dialect) context.errorBody = match?.endpoint.errorBody ?? dialect.errorBody;
   snapshot.intake.admit(req, res);
 
   const sendsBody = hasBody(req);

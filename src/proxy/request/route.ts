@@ -19,7 +19,8 @@ import { answerWithheld, storedCallsOf } from './after-withheld.js';
 export async function route(exchange: Read): Promise<Routed<GuardRequest>> {
   const { context, snapshot, dialect, named, pathModel, body } = exchange;
   const { caller, observer, signal, budget } = context;
-  const model = pathModel ?? stringOf(member(body?.document.root, 'model'));
+  const model =
+    pathModel ?? exchange.endpoint?.modelIn?.(body?.document.root) ?? stringOf(member(body?.document.root, 'model'));
   const upstream = (await upstreamOfStored(exchange)) ?? chooseUpstream({ dialect, named, model }, snapshot.upstreams);
   context.record.provider = upstream.label;
   const configured = snapshot.pipeline.policyWith(upstream.policy, caller.policy);
