@@ -71,6 +71,23 @@ describe('a stream', () => {
     expect(pieces.join('')).toBe(`Ask ${ADDRESS}`);
   });
 
+  test.each([
+    {
+      path: '/api/chat',
+      events: (aside) => ({ message: { role: 'assistant', content: '', aside }, done: false }),
+      end: { message: { role: 'assistant', content: '' }, done: true },
+    },
+    {
+      path: '/v1/messages',
+      events: (aside) => ({ type: 'content_block_delta', index: 0, delta: { type: 'aside_delta', aside } }),
+      end: { type: 'message_stop' },
+    },
+  ])('from $path has an unknown field restored too', async ({ path, events, end }) => {
+    rig.upstream.handle((request, res) => sse(res, [...[...standIn(request)].map(events), end]));
+    const reply = await (await rig.gateway.post(path, { model: 'm', messages: ASK, stream: true })).text();
+    expect([...reply.matchAll(/"aside":"(.*?)"/g)].map(([, piece]) => piece).join('')).toBe(ADDRESS);
+  });
+
   test('keeps signed reasoning as it is', async () => {
     streams((to) => [{ reasoning: to, reasoning_details: [{ type: 'reasoning.text', index: 0, text: to }] }]);
     const chunks = await all(await router().chat.send({ chatRequest: { model: 'm', messages: ASK, stream: true } }));

@@ -12,6 +12,7 @@ const STRINGS = [
   ['content', 'answer'],
   ['response', 'answer'],
 ] as const;
+const KNOWN = new Set([...STRINGS.map(([key]) => key), 'tool_calls', 'images']);
 
 /** The token ids in `context` stand for earlier turns, as another API's response id does. */
 export function contextReferences(context: JsonNode | undefined): Reference[] {
@@ -39,19 +40,18 @@ export class LineReader implements StreamReader {
     const calling = itemsOf(at(message, 'tool_calls')).length > 0;
     const answering = Boolean(stringOf(at(message, 'content') ?? at(root, 'response')));
     for (const [key, kind] of STRINGS) {
-      const carrier = (text: string): StreamEvent => {
-        const { model, created_at } = JSON.parse(event.source) as Record<string, unknown>;
-        const piece = message
-          ? { message: { role: 'assistant', content: '', [key]: text } }
-          : { response: '', [key]: text };
-        return { data: { model, created_at, ...piece, done: false } };
-      };
+      const carrier = (text: string): StreamEvent => lineLike(event, { [key]: text });
       this.texts.push(
         event,
         at(message ?? root, key),
         { key, kind, carrier },
         this.complete || calling || (answering && key === 'thinking'),
       );
+    }
+    for (const { key, value } of message?.kind === 'object' ? message.members : []) {
+      if (KNOWN.has(key.value)) continue;
+      const carrier = (held: object): StreamEvent => lineLike(event, held);
+      this.texts.pushUnknown(event, { key: 'message/', name: key.value, value, carrier }, this.complete);
     }
     this.reply.restore(event, at(message ?? root, 'tool_calls'), TOOL_CALL);
     this.reply.restore(event, at(root, '_debug_info'), {});
@@ -67,4 +67,11 @@ export class LineReader implements StreamReader {
   flush(): StreamEvent[] {
     return this.texts.close();
   }
+}
+
+/** A line of the same reply as `event`, with just these strings. */
+function lineLike(event: JsonDocument, strings: object): StreamEvent {
+  const { model, created_at, message } = JSON.parse(event.source) as Record<string, unknown>;
+  const piece = message ? { message: { role: 'assistant', content: '', ...strings } } : { response: '', ...strings };
+  return { data: { model, created_at, ...piece, done: false } };
 }
