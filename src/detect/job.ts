@@ -17,5 +17,5 @@ export interface Job {
   lanes: number;
   run<Step extends keyof Steps>(step: Step, input: Steps[Step][0]): Promise<Steps[Step][1]>;
   /** Where this tenant's result of a step on `input` is remembered. Absent when the cache is off. */
-  slot?<Result>(step: keyof Steps, input: string | Int32Array): Slot<Result>;
+  slot?<Result>(step: string, input: string | Int32Array): Slot<Result>;
 }

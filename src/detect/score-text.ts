@@ -43,10 +43,10 @@ async function scoreSegments(job: Job, segments: readonly Segment[]): Promise<Ch
 
 async function scoreSegment(job: Job, text: string, screened: ScreenedText, textTokens: number): Promise<Chunk[]> {
   const { source, layout, budget, signal } = job;
-  const { ids, starts, logits } = screened;
+  const { ids, starts, logits, anchors } = screened;
   if (ids.length === 0) return [{ scores: cleared(Number.NEGATIVE_INFINITY), start: 0, end: text.length }];
   const gate = layout.gate && job.cascade ? valueAt(layout.gate[source], textTokens) : Number.NEGATIVE_INFINITY;
-  const windows = cutWindows(ids.length, layout);
+  const windows = cutWindows(ids.length, layout, anchors);
   const peakOf = ({ core }: Window): number => (logits ? highestIn(logits, core) : Number.POSITIVE_INFINITY);
 
   const read = (window: Window): Promise<Read> => {

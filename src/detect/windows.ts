@@ -20,7 +20,7 @@ export function gridOf(tokens: number, stride: number, anchors: readonly number[
 }
 
 /** Every window is full, so the last may overlap its neighbour by more than the others. No tokens give one window. */
-export function cutWindows(tokens: number, { window, stride }: Layout, anchors: readonly number[] = [0]): Window[] {
+export function cutWindows(tokens: number, { window, stride }: Layout, anchors: readonly number[]): Window[] {
   const last = Math.max(0, tokens - window);
   const starts = [...gridOf(tokens, stride, anchors).filter((start) => start < last), last];
   const border = (index: number): number => {

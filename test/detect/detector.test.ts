@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Budget } from '../../src/fair/budget.js';
 import { gardeningNotes, OVERRIDE, openDetector } from './support.js';
 
 function open(...options: Parameters<typeof openDetector>) {
@@ -69,6 +70,41 @@ describe('the cache', () => {
     await sleep(60);
     await score('Hello');
     expect(detector.stats().cacheMisses).toBe(2);
+  });
+});
+
+describe('a long text that comes back changed', () => {
+  // Numbered, so that no stretch of it repeats another.
+  const notes = gardeningNotes(1500).map((note, index) => `${(index * 7919) % 10_007}: ${note}`);
+  const original = notes.toSpliced(1200, 0, OVERRIDE).join(' ');
+  const changes = [`Well. ${original}`, original.slice(0, 20_000) + original.slice(23_000)];
+
+  async function costOf({ detector }, text, tenant = '') {
+    const budget = new Budget(tenant);
+    const spend = vi.spyOn(budget, 'spend');
+    const before = detector.stats().escalations;
+    const chunks = await detector.score(text, { source: 'user', model: 'builtin', budget });
+    const countOf = (name) => spend.mock.calls.reduce((sum, [cost, count]) => sum + (cost === name ? count : 0), 0);
+    return { chunks, steps: countOf('worker_steps'), reads: detector.stats().escalations - before };
+  }
+
+  it('pays for that place alone, and gets the scores that it would get afresh', async () => {
+    const [cached, uncached] = [open(), open({ cache_size: 0 })];
+    const first = await costOf(cached, original);
+    expect(first.reads).toBeGreaterThan(0);
+    for (const text of changes) {
+      const { chunks, steps, reads } = await costOf(cached, text);
+      expect(reads).toBe(0);
+      // A window that was read before is still a step, in which it is calibrated.
+      expect(steps - first.reads).toBeLessThan((first.steps - first.reads) / 3);
+      expect(chunks).toEqual(await uncached.score(text));
+    }
+  });
+
+  it('costs another tenant the whole, so that timing tells it nothing', async () => {
+    const opened = open();
+    const { reads } = await costOf(opened, original, 'a');
+    expect((await costOf(opened, `${original} `, 'b')).reads).toBe(reads);
   });
 });
 
