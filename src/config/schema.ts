@@ -36,11 +36,20 @@ const proxySettings = z.strictObject({
     .max(86_400)
     .default(IDLE_SECONDS)
     .describe('Seconds that an idle connection to an upstream is kept for reuse; 0 opens one for each request.'),
+  public_url: z
+    .string()
+    .refine(
+      (text) => parseHttpUrl(text) && !/[?#@]/.test(text),
+      'must be an http or https URL, without a query or login',
+    )
+    .optional()
+    .describe("The address at which clients reach the gateway, for a batch's `results_url`.")
+    .meta({ examples: ['https://llm.fernhill.example'] }),
   ca_file: z.string().min(1).optional().describe('A PEM file of further certificate authorities to trust.'),
   allow_paths: z
     .array(z.string().regex(/^\/[\w./*:-]*$/, 'must be a path; * stands for any text'))
     .default([])
-    .describe('Unknown paths whose bodies are forwarded, neither masked nor scored.')
+    .describe('Paths of files, batches or unknown APIs whose bodies are forwarded, neither masked nor scored.')
     .meta({ examples: [['/v1/files', '/v1/audio/*']] }),
   allow_token_ids: z
     .boolean()
@@ -50,6 +59,7 @@ const proxySettings = z.strictObject({
 
 const limitSettings = z.strictObject({
   body_bytes: count.default(32 * MIB).describe('One request body, after decompression.'),
+  batch_bytes: count.default(256 * MIB).describe('One batch, after decompression. body_bytes holds for each line.'),
   text_characters: count.default(4_000_000).describe('All the text of one request.'),
   texts: count.default(1000).describe('Texts in one request to the guard API.'),
   json_depth: count.max(256).default(128),
@@ -67,6 +77,7 @@ const limitSettings = z.strictObject({
   reply_bytes: count.default(64 * MIB).describe('One whole reply, or one event of a stream, that must be restored.'),
   open_requests: count.default(4096).describe('Requests under way; past it, 429 for a tenant over its share.'),
   buffered_bytes: count.default(96 * MIB).describe('Request bodies in memory at once, shared likewise.'),
+  spooled_bytes: count.default(2048 * MIB).describe('Guarded batches that wait on disk at once, shared likewise.'),
   working_bytes: count
     .default(128 * MIB)
     .describe('Memory for what is built from bodies, by estimate, shared likewise.'),

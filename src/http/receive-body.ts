@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type Duplex, PassThrough, type Readable, Transform } from 'node:stream';
 import type { Limits } from '../config/schema.js';
 import { WardgateError } from '../errors.js';
 import type { Holding } from '../fair/shares.js';
@@ -10,15 +11,7 @@ const LEAST_BYTES_A_SECOND = 1024;
 
 /** Reads and decompresses a body, growing `held` with it. */
 export function receiveBody(req: IncomingMessage, res: ServerResponse, limits: Limits, held: Holding): Promise<Buffer> {
-  if (req.readableEnded)
-    throw new WardgateError('invalid_config', 'The body was read already. Mount Wardgate before any body parser.');
-  const inflate = decompressor(req.headers['content-encoding']);
-  if (inflate === 'unknown') {
-    throw new WardgateError(
-      'unsupported_encoding',
-      'This Content-Encoding cannot be read. Use gzip, deflate, br or none.',
-    );
-  }
+  const inflate = inflaterFor(req);
   if (Number(req.headers['content-length']) > limits.body_bytes) throw tooLarge(limits);
   const { signal } = contextOf(res);
   const source = inflate ? req.pipe(inflate) : req;
@@ -51,12 +44,59 @@ export function receiveBody(req: IncomingMessage, res: ServerResponse, limits: L
       res.setHeader('connection', 'close');
       stop(stalled(limits));
     });
-    inflate?.on('error', () =>
-      stop(new WardgateError('invalid_request', 'The body does not match its Content-Encoding.')),
-    );
+    inflate?.on('error', (error) => stop(notInflated(error)));
     source.on('data', collect).on('end', stop);
     res.on('close', left);
   });
+}
+
+/** A file or a batch, decompressed, and read no faster than it is taken. Destroy it to drop the rest. */
+export function streamBody(req: IncomingMessage, res: ServerResponse, limits: Limits): Readable {
+  const inflate = inflaterFor(req) ?? new PassThrough();
+  const most = Math.max(limits.batch_bytes, limits.body_bytes);
+  const overLimit = (): WardgateError =>
+    new WardgateError(
+      'body_too_large',
+      `The upload is larger than ${most} bytes. Split it, or raise limits.batch_bytes.`,
+    );
+  if (Number(req.headers['content-length']) > most) throw overLimit();
+  let size = 0;
+  const body = new Transform({
+    transform(chunk: Buffer, _encoding, done) {
+      size += chunk.length;
+      done(size > most ? overLimit() : null, chunk);
+    },
+  });
+  const stopWatching = watchForStall(req, limits.upload_timeout, () => {
+    res.setHeader('connection', 'close');
+    body.destroy(stalled(limits));
+  });
+  res.once('close', () => body.destroy(contextOf(res).signal.reason));
+  inflate.on('error', (error) => body.destroy(notInflated(error)));
+  // Its reader sees an error; this keeps one that comes before or after from being uncaught.
+  body.on('error', () => {});
+  body.once('close', () => {
+    stopWatching();
+    req.unpipe().resume();
+    inflate.destroy();
+  });
+  return req.pipe(inflate).pipe(body);
+}
+
+function inflaterFor(req: IncomingMessage): Duplex | undefined {
+  if (req.readableEnded)
+    throw new WardgateError('invalid_config', 'The body was read already. Mount Wardgate before any body parser.');
+  const inflate = decompressor(req.headers['content-encoding']);
+  if (inflate !== 'unknown') return inflate;
+  throw new WardgateError(
+    'unsupported_encoding',
+    'This Content-Encoding cannot be read. Use gzip, deflate, br, zstd or none.',
+  );
+}
+
+function notInflated(error: Error): WardgateError {
+  if (error instanceof WardgateError) return error;
+  return new WardgateError('invalid_request', 'The body does not match its Content-Encoding.');
 }
 
 /** Counts the bytes as they were sent, since a few compressed ones can stand for any number. */

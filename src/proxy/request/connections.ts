@@ -1,5 +1,5 @@
 import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
-import { Stream } from 'node:stream';
+import { pipeline, Stream } from 'node:stream';
 import { createProxyMiddleware } from 'http-proxy-middleware';
 import { connectionTo } from '../../net/agent.js';
 import { IdleConnections } from '../../net/idle-connections.js';
@@ -7,9 +7,12 @@ import { IdleConnections } from '../../net/idle-connections.js';
 /** The library pipes this in place of the spent request. It writes nothing, so that we can send the masked body. */
 const NO_BODY = Object.assign(new Stream(), { pipe: <T>(destination: T): T => destination });
 
+/** A body that is too large for memory. Each call reads it from its start. */
+export type StreamedBody = () => AsyncIterable<Buffer>;
+
 export interface UpstreamCall {
   /** The body to send, or undefined once the call is over. */
-  body(): Buffer | undefined;
+  body(): Buffer | StreamedBody | undefined;
   /** Called for each attempt, before anything is written. */
   watch(request: ClientRequest): void;
   resolve(reply: IncomingMessage): void;
@@ -65,7 +68,8 @@ function createSender(origin: string, extraCa: string | undefined, idleSeconds: 
       send(request) {
         const body = call.body();
         call.watch(request);
-        if (body) allowsResend = idle.send(request, body);
+        if (typeof body === 'function') allowsResend = sendStreamed(request, body);
+        else if (body) allowsResend = idle.send(request, body);
         else request.destroy();
       },
       resolve(reply) {
@@ -76,4 +80,11 @@ function createSender(origin: string, extraCa: string | undefined, idleSeconds: 
     });
     void proxy(req, res, call.reject);
   };
+}
+
+/** A server that closes a kept connection before it has the whole body cannot have acted on the request. */
+function sendStreamed(request: ClientRequest, body: StreamedBody): (error: unknown) => boolean {
+  // The request itself reports a failure.
+  pipeline(body(), request, () => {});
+  return () => request.reusedSocket && !request.writableEnded;
 }

@@ -4,13 +4,13 @@ import type { Snapshot } from '../../http/snapshot.js';
 import type { Upstream } from '../../upstreams/upstreams.js';
 import type { Answered, Outgoing } from '../exchange.js';
 import { upstreamFailure } from '../upstream-failure.js';
-import type { Connections, Send, UpstreamCall } from './connections.js';
+import type { Connections, Send, StreamedBody, UpstreamCall } from './connections.js';
+
+/** `streamed` is sent in place of the exchange's bytes. */
+export type Forward = (exchange: Outgoing, streamed?: StreamedBody) => Promise<Answered>;
 
 /** The step that sends a guarded request to its upstream, and waits for the head of the reply. */
-export function forwardWith(
-  { upstreams, settings, extraCa }: Snapshot,
-  connections: Connections,
-): (exchange: Outgoing) => Promise<Answered> {
+export function forwardWith({ upstreams, settings, extraCa }: Snapshot, connections: Connections): Forward {
   const forwarders = new Map(
     upstreams.map((upstream) => [
       upstream,
@@ -21,13 +21,13 @@ export function forwardWith(
       ),
     ]),
   );
-  return async function forward({ req, bytes, ...exchange }) {
+  return async function forward({ req, bytes, ...exchange }, streamed) {
     const { res, context, snapshot, upstream } = exchange;
     const forwarder = forwarders.get(upstream);
     if (!forwarder) throw new Error('The upstream is from another snapshot.');
     const forwardedAt = performance.now();
     context.forwarded = true;
-    const answer = await forwarder.forward(req, res, bytes);
+    const answer = await forwarder.forward(req, res, streamed ?? bytes);
     context.trace?.answered(answer);
     snapshot.intake.release(res);
     return { ...exchange, answer, forwardedAt };
@@ -43,7 +43,7 @@ class Forwarder {
   ) {}
 
   /** Resolves when the reply's head has come. The upstream is cut off when the client leaves or it stays silent. */
-  forward(req: IncomingMessage, res: ServerResponse, body: Buffer): Promise<IncomingMessage> {
+  forward(req: IncomingMessage, res: ServerResponse, body: Buffer | StreamedBody): Promise<IncomingMessage> {
     return new Promise((resolve, reject) => {
       this.send(req, res, this.watch(res, body, resolve, reject));
     });
@@ -51,7 +51,7 @@ class Forwarder {
 
   private watch(
     res: ServerResponse,
-    body: Buffer | undefined,
+    body: Buffer | StreamedBody | undefined,
     resolve: UpstreamCall['resolve'],
     reject: UpstreamCall['reject'],
   ): UpstreamCall {

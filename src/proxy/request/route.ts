@@ -1,6 +1,7 @@
 import { withDocuments } from '../../content/body.js';
 import { member } from '../../content/shape.js';
 import { describeRequest } from '../../dialects/describe-request.js';
+import { filesNamedIn } from '../../dialects/file-apis.js';
 import { WardgateError } from '../../errors.js';
 import type { ChainHolder } from '../../pipeline/chains.js';
 import type { Policy } from '../../pipeline/combine-policy.js';
@@ -11,7 +12,7 @@ import { credentialsOf } from '../../upstreams/credentials.js';
 import type { Upstream } from '../../upstreams/upstreams.js';
 import { holdsCredential } from '../../upstreams/upstreams.js';
 import { stringOf } from '../../wire/json-nodes.js';
-import type { Read, Routed } from '../exchange.js';
+import type { Arrived, Read, Routed } from '../exchange.js';
 import { spellOutBlocked } from './after-block.js';
 import { answerWithheld, storedCallsOf } from './after-withheld.js';
 
@@ -30,12 +31,14 @@ export async function route(exchange: Read): Promise<Routed<GuardRequest>> {
   const reader = { documents: snapshot.pipeline.documents, limits: snapshot.settings.limits, budget, signal };
   const read = { ...rewritten, body: rewritten.body && (await withDocuments(rewritten.body, reader)) };
   const described = describeRequest(read, holder);
-  const request = { ...described, policy, tenant: caller.tenant, provider: upstream, observer, signal, budget };
+  const files = filesNamedIn(dialect, read.body?.document);
+  const stored = described.stored && { ...described.stored, references: [...files, ...described.stored.references] };
+  const request = { ...described, stored, policy, tenant: caller.tenant, provider: upstream, observer, signal, budget };
   return { ...read, upstream, request, storedCalls: storedCallsOf(described.stored, withheld) };
 }
 
 /** Beside a gateway key, and a provider's credential that the gateway holds, the caller's own is only a placeholder. */
-function holderOf({ req, context }: Read, upstream: Upstream): ChainHolder {
+export function holderOf({ req, context }: Arrived, upstream: Upstream): ChainHolder {
   const { keyId, keySlots } = context.caller;
   const own = keyId && holdsCredential(upstream) ? [] : credentialsOf(req.headers, req.url);
   const values = own.filter(({ slot }) => !keySlots.includes(slot)).map(({ value }) => value);
