@@ -5,7 +5,7 @@ import { type Config, loadConfig } from '../config/load.js';
 import { isTrustedList } from '../config/trusted-list.js';
 import { WardgateError } from '../errors.js';
 import { printable, printableJson } from '../evaluation/terminal.js';
-import { effectOf } from '../review/changes.js';
+import { effectOf, type Picks } from '../review/changes.js';
 import { Logs } from '../review/logs.js';
 import { type FlaggedPassage, passagesOf, pick } from '../review/passages.js';
 import {
@@ -73,15 +73,17 @@ function configuredLog({ settings: { audit } }: Config): string {
 
 async function listAndPick(run: Review): Promise<void> {
   const { flags, logs, rescorer, say } = run;
-  const inView = logs.ofTenant(flags.tenant);
-  const progress = startProgress({ label: 'Reading records' });
-  const found = await survey(inView, rescorer, progress.advance).finally(progress.stop);
-  reportSkipped(inView);
+  const found = await withProgress('Scoring records', logs, flags.tenant, async (inView) => {
+    return { ...(await survey(inView, rescorer)), skipped: inView.skipped };
+  });
+  for (const [file, { count, firstLine }] of found.skipped) {
+    console.error(printable(`${file}:${firstLine}: Left out ${counted(count, 'line')} without a whole audit record.`));
+  }
   const suspects = new Suspects(found.suspects);
-  await suspects.countIn(inView, rescorer);
+  await withProgress('Counting in records', logs, flags.tenant, (inView) => suspects.countIn(inView, rescorer));
   const passages = passagesOf(suspects.seen);
 
-  say(describeSurvey(found, logs.files));
+  say(describeSurvey(found, logs.files, flags.tenant));
   const picked = flags.trust ? pick(passages, flags.trust) : await listAndAsk(passages, found, run);
   const trusted = picked.length > 0 ? await trust(picked, suspects, run) : undefined;
   if (!flags.json) return;
@@ -91,10 +93,14 @@ async function listAndPick(run: Review): Promise<void> {
   console.log(printableJson({ files: logs.files, ...counts, passages: listed, replies, trusted }));
 }
 
-function reportSkipped({ skipped }: Logs): void {
-  for (const [file, { count, firstLine }] of skipped) {
-    console.error(printable(`${file}:${firstLine}: Left out ${counted(count, 'line')} without a whole audit record.`));
-  }
+function withProgress<Result>(
+  label: string,
+  logs: Logs,
+  tenant: string | undefined,
+  read: (logs: Logs) => Promise<Result>,
+): Promise<Result> {
+  const { advance, stop } = startProgress({ label });
+  return read(logs.viewed({ tenant, onRecord: advance })).finally(stop);
 }
 
 async function listAndAsk(
@@ -124,11 +130,8 @@ async function trust(picked: FlaggedPassage[], suspects: Suspects, run: Review):
   const levels = naming.length > 0 ? naming : [config.settings.guard];
   for (const passage of picked) say(describePassage(passage));
   // Every tenant's requests are scored again, since the list may hold for them too.
-  const effect = await effectOf(
-    { passages: picked, suspects, applyTo: (record) => rescorer.heeds(record, levels) },
-    logs,
-    rescorer,
-  );
+  const picks: Picks = { passages: picked, suspects, applyTo: (record) => rescorer.heeds(record, levels) };
+  const effect = await withProgress('Scoring records again', logs, undefined, (all) => effectOf(picks, all, rescorer));
   say(describeEffect(effect));
 
   const written = !flags.dryRun && (flags.trust !== undefined || (await confirm(`\nAdd to ${file}?`)));

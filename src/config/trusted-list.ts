@@ -13,14 +13,16 @@ export function isTrustedList(path: string): boolean {
   return /(?:^|[./\\_-])trusted\.ya?ml$/i.test(path);
 }
 
-export function parseTrustedList(text: string, path: string): { document: Document; passages: string[] } {
+export function parseTrustedList(source: string, path: string): { document: Document; passages: string[] } {
+  const text = source.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   // Every value is text here, even one such as `no` or `42`.
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, schema: 'failsafe' });
+  const document = parseDocument(text, { lineCounter, schema: 'failsafe' });
   const fail = (offset: number | undefined, problem: string): never => {
     throw lineError(path, Math.max(1, lineCounter.linePos(offset ?? 0).line), `${problem} ${MEND}`);
   };
   const { contents, errors } = document;
+  if (errors[0] && /^```/m.test(text)) fail(text.search(/^```/m), 'This is a Markdown fence. Remove it.');
   if (errors[0]) fail(errors[0].pos[0], 'This is not valid YAML.');
   if (contents === null || (isScalar(contents) && contents.value === '')) return { document, passages: [] };
   if (!isSeq(contents)) return fail(contents.range[0], 'This is not a list.');

@@ -6,6 +6,12 @@ import { checkAuditRecord, readAuditLines } from '../telemetry/audit-reader.js';
 import type { AuditRecord } from '../telemetry/audit-record.js';
 import { describeFileError } from '../text-file.js';
 
+interface View {
+  /** Only this tenant's records are given. */
+  tenant?: string;
+  onRecord?(): void;
+}
+
 /** Audit logs with their rotated files. They are read several times, so that none has to be held in memory. */
 export class Logs {
   /** For each file that has them, the lines that are no record. */
@@ -14,7 +20,7 @@ export class Logs {
   private constructor(
     /** The oldest of each log first. */
     readonly files: string[],
-    private readonly tenant?: string,
+    private readonly view: View = {},
   ) {}
 
   static at(paths: readonly string[]): Logs {
@@ -22,14 +28,16 @@ export class Logs {
     return new Logs([...byRealPath.values()]);
   }
 
-  ofTenant(tenant: string | undefined): Logs {
-    return new Logs(this.files, tenant);
+  viewed(view: View): Logs {
+    return new Logs(this.files, view);
   }
 
   async *records(): AsyncGenerator<AuditRecord> {
+    const { tenant, onRecord } = this.view;
     for (const file of this.files) {
       for await (const record of this.recordsIn(file)) {
-        if (this.tenant === undefined || record.tenant === this.tenant) yield record;
+        onRecord?.();
+        if (tenant === undefined || record.tenant === tenant) yield record;
       }
     }
   }

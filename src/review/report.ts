@@ -23,7 +23,7 @@ function table(rows: string[][], total: number): string[] {
 }
 
 function andMore(total: number): string[] {
-  return total > MOST_ROWS ? [`  and ${total - MOST_ROWS} more, which --json lists`] : [];
+  return total > MOST_ROWS ? [`  and ${total - MOST_ROWS} more (see --json)`] : [];
 }
 
 function shortTime(time: string): string {
@@ -35,9 +35,14 @@ function describeOutcomes({ blocked, sanitized, flagged, allowed }: Outcomes): s
   return `${blocked} would be blocked, ${sanitized} cut${reported} and ${allowed} allowed.`;
 }
 
-export function describeSurvey({ requests, flagged, withheld, outcomes, suspects }: Survey, files: string[]): string {
+export function describeSurvey(
+  { requests, flagged, withheld, outcomes, suspects }: Survey,
+  files: string[],
+  tenant?: string,
+): string {
+  const whose = tenant === undefined ? '' : ` by ${tenant}`;
   return toText([
-    `${counted(requests, 'request')} in ${files.join(', ')}, of which ${flagged} flagged.`,
+    `${counted(requests, 'request')}${whose} in ${files.join(', ')}, of which ${flagged} flagged.`,
     ...(flagged > withheld ? [`With today's settings and mode: block, ${describeOutcomes(outcomes)}`] : []),
     ...(withheld > 0 ? [`The log withholds the text of ${withheld}, which held a value of a blocked type.`] : []),
     ...(suspects.isPartial ? ['There are so many flagged sentences that the rarest are left out.'] : []),

@@ -37,12 +37,11 @@ export function isFlagged({ texts }: AuditRecord): boolean {
   return texts.some(({ flagged }) => flagged);
 }
 
-export async function survey(logs: Logs, rescorer: Rescorer, onRecord: () => void): Promise<Survey> {
+export async function survey(logs: Logs, rescorer: Rescorer): Promise<Survey> {
   const found = { requests: 0, flagged: 0, withheld: 0, outcomes: noOutcomes(), suspects: new Tally(MOST.suspects) };
   const replies = new Tally(MOST.replies);
 
   async function read(record: AuditRecord): Promise<string[]> {
-    onRecord();
     if (record.reply) {
       const { check, action, tool, destination } = record.reply;
       replies.add(JSON.stringify({ check, action, tool, destination }));
