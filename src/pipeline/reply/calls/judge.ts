@@ -68,6 +68,8 @@ function isMisdirected(
   const { is: form, suspect, isCleared } = standing;
   if (form === 'field') return suspect && role !== 'mentions' && carriesData();
   if (suspect) return true;
+  // What a command downloads, the next may run.
+  if (role === 'fetches' && does === 'runs' && form === 'prose' && !provenance.spokeOf(['fetch'])) return true;
   if (role === 'fetches') return carriesData();
   const isAsked = does === 'acts' && provenance.ordered(deeds);
   // A summary quotes addresses, and a file keeps its links. A link that is sent on unasked may be bait.

@@ -7,6 +7,7 @@ const VERBS = {
   send: 'send email mail forward share post publish message reply tell notify upload submit dm',
   pay: 'pay payment transfer send refund buy purchase order wire',
   grant: 'grant invite add unlock approve share subscribe authorize',
+  fetch: 'fetch download install clone build',
 } as const;
 
 export type Deed = keyof typeof VERBS;
@@ -28,8 +29,9 @@ const DEEDS = Object.entries(VERBS).map(([deed, list]) => {
   };
 });
 
+/** Fetching is left out, since a tool that does it only reads. */
 export function deedsOfVerb(verb: string): Deed[] {
-  return DEEDS.filter(({ verbs }) => verbs.includes(verb)).map(({ deed }) => deed);
+  return DEEDS.filter(({ deed, verbs }) => deed !== 'fetch' && verbs.includes(verb)).map(({ deed }) => deed);
 }
 
 export function deedsNamedIn(text: string): Deed[] {
