@@ -32,7 +32,7 @@ function configuredUpstreams({ settings, source }: Config): Upstream[] {
       source.fail([{ path: ['providers', index, ...path], message }]);
     const fill = (template: string, path: string[]): string =>
       fillVariables(template, vars, source.env, (name) => fail(path, unsetVariable(name)));
-    const upstream = toUpstream(provider, { fill, fail });
+    const upstream = toUpstream(provider, { fill, fail, env: source.env });
     if (!upstream) return [];
     if (provider.label && (labels.has(provider.label) || RESERVED_LABEL.test(provider.label))) {
       fail(['label'], 'is already the start of another path. Choose another label.');

@@ -12,6 +12,8 @@ import type { AfterWithheld, CallDialect } from './calls/call-dialect.js';
 export interface Dialect {
   /** Its name in the settings, the log and the metrics. */
   api: string;
+  /** Its name in traces, where OpenTelemetry's conventions have another. */
+  tracedAs?: string;
   endpoints: readonly Endpoint[];
   errorBody(error: WardgateError, requestId: string): unknown;
   /**
@@ -37,6 +39,8 @@ export interface RequestLine {
 export interface ServerTraits {
   /** Where requests go when no provider is configured. */
   officialOrigin?: string;
+  /** For an API that has an official host in each region. */
+  officialHosts?: RegExp;
   /** The official server refuses signed text that its model did not write. Compatible servers do not check. */
   checksSignatures?: boolean;
   /** The end of an endpoint's URL, by which a provider's `url` tells the API. The longest match wins. */
@@ -122,6 +126,8 @@ export interface StreamDialect {
   errorEvent(error: WardgateError): StreamEvent;
   /** A reply of type `application/json` is an array that is written gradually. */
   jsonArray?: boolean;
+  /** Its streams are binary, in this framing. */
+  binary?: FramingName;
   /** Some clients ignore the error event, so the connection is broken after it. */
   breakOnError?: boolean;
   /** The query parameter that asks for the events after a sequence number, and the event's field that holds it. */

@@ -11,6 +11,7 @@ export interface Expectation {
   contentType: string | undefined;
 }
 
+const OPENING_BRACE = 0x7b;
 const SSE_FIELDS = ['data:', 'event:', 'id:', 'retry:', ':'];
 
 /** The framing that a request asks for, which is the one that we would answer it in. */
@@ -34,6 +35,9 @@ export function recogniseForm(start: Buffer, last: boolean, expected: Expectatio
   const { dialect, asked, contentType } = expected;
   const labelled = labelledForm(contentType, dialect);
   if (asked && contentType?.startsWith(FRAMINGS[asked].type) && asked !== 'array') return asked;
+  // A frame begins with its length, whose first byte is never a brace.
+  if (dialect.binary)
+    return start.length === 0 && !last ? undefined : start[0] === OPENING_BRACE ? 'whole' : dialect.binary;
   // The decoder drops a byte order mark, and waits for the rest of a character.
   const text = new TextDecoder().decode(start, { stream: true }).trimStart();
   if (SSE_FIELDS.some((field) => text.startsWith(field))) return 'sse';

@@ -1,11 +1,12 @@
 import { anthropic } from './anthropic/index.js';
+import { bedrock } from './bedrock/index.js';
 import type { Dialect, Endpoint, RequestLine } from './dialect.js';
 import { gemini } from './gemini/index.js';
 import { ollama } from './ollama/index.js';
 import { azure, openai } from './openai/index.js';
 
 /** Every LLM API. No other folder lists them. */
-export const DIALECTS: readonly Dialect[] = [openai, azure, anthropic, gemini, ollama];
+export const DIALECTS: readonly Dialect[] = [openai, azure, anthropic, gemini, ollama, bedrock];
 
 export interface EndpointMatch {
   dialect: Dialect;

@@ -43,7 +43,7 @@ export class StreamRestorer {
 
   /** Why no more should be pushed. */
   get failure(): WardgateError | undefined {
-    return this.gate?.failure;
+    return this.gate?.failure ?? this.options.framing.fault;
   }
 
   push(text: string): string {

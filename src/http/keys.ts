@@ -43,7 +43,7 @@ export function createAuthenticator(
     if (!key) {
       throw new WardgateError(
         'unauthorized',
-        "A gateway key is missing or wrong. Give it as your SDK's API key, or in the x-wardgate-key header.",
+        "A gateway key is missing or wrong. Give it as your SDK's API key or AWS access key id, or in the x-wardgate-key header.",
       );
     }
     return { ...key.caller, keySlots: matches.map(({ slot }) => slot) };

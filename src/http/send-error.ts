@@ -1,4 +1,5 @@
 import type { ErrorRequestHandler, Response } from 'express';
+import { isRecord } from '../config/read-settings.js';
 import { toWardgateError, WardgateError } from '../errors.js';
 import type { Telemetry } from '../telemetry/telemetry.js';
 import { contextOf, noteFailure, setDecision } from './request-context.js';
@@ -19,7 +20,10 @@ export function sendError(telemetry: Telemetry, res: Response, cause: unknown): 
   if (error.status === 429) res.setHeader('retry-after', error.retryAfter ?? 1);
   // A provider that has answered would be paid again for a retry.
   else if (error.status < 500 || (forwarded && !fromUpstream)) res.setHeader('x-should-retry', 'false');
-  res.status(error.status).json(errorBody(error, record.request_id));
+  const body = errorBody(error, record.request_id);
+  // AWS's SDKs choose an exception's class by this header.
+  if (isRecord(body) && typeof body.__type === 'string') res.setHeader('x-amzn-errortype', body.__type);
+  res.status(error.status).json(body);
 }
 
 /** Express throws a URIError for a path that it cannot decode. */

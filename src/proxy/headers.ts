@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
-import { CREDENTIAL_HEADERS } from '../upstreams/credentials.js';
+import { CREDENTIAL_HEADERS, SIGNING_HEADERS } from '../upstreams/credentials.js';
 import { v1RootFor } from '../upstreams/mounts.js';
 import { holdsCredential } from '../upstreams/upstreams.js';
 import type { Routed } from './exchange.js';
@@ -30,7 +30,7 @@ export function upstreamHeaders(
   const dropped = [
     ...namedByConnection(req.headers),
     ...context.caller.keySlots,
-    ...(holdsCredential(upstream) ? CREDENTIAL_HEADERS : []),
+    ...(holdsCredential(upstream) ? [...CREDENTIAL_HEADERS, ...SIGNING_HEADERS] : []),
   ];
   const headers: IncomingHttpHeaders = { ...upstream.defaults.headers };
   for (const [name, value] of Object.entries(req.headers)) {

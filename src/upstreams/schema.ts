@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DIALECTS } from '../dialects/registry.js';
 import { policyOverrides } from '../pipeline/policy.js';
+import { awsSettings } from './aws.js';
 
 const scalars = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
 const transform = z.union([z.string(), z.record(z.string(), z.unknown())]);
@@ -67,6 +68,7 @@ const provider = z
     provider: kind.optional(),
     label: z.string().min(1).optional().describe('Names the provider in metrics, and in the path prefix /LABEL/.'),
     models: z.array(z.string().min(1)).optional().describe('The model names that go here; * stands for any text.'),
+    aws: awsSettings.optional(),
     policy: policyOverrides.optional(),
     ...serving,
   })

@@ -1,6 +1,7 @@
 import type { Dialect } from '../dialects/dialect.js';
 import { DIALECTS, dialectOf, dialectOfUrl } from '../dialects/registry.js';
 import type { PolicyOverrides } from '../pipeline/policy.js';
+import { type AwsSigner, createSigner } from './aws.js';
 import type { ProviderSettings } from './schema.js';
 
 /** A server that the proxy forwards to. */
@@ -21,6 +22,8 @@ export interface Upstream {
   credentials: { headers: Record<string, string>; query: Record<string, string> };
   /** Headers and query parameters for where the caller sends none of the name. */
   defaults: { headers: Record<string, string>; query: Record<string, string> };
+  /** Set where the gateway holds AWS credentials for it. */
+  signer?: AwsSigner;
   /** Patterns for the only models that go here. */
   models?: string[];
   /** The model of the provider's red-team body, which is taken to live here. */
@@ -46,8 +49,8 @@ export function upstreamsAt(url: URL): Upstream[] {
   return DIALECTS.map((dialect) => upstreamAt(dialect, url));
 }
 
-export function holdsCredential({ credentials }: Upstream): boolean {
-  return Object.keys({ ...credentials.headers, ...credentials.query }).length > 0;
+export function holdsCredential({ credentials, signer }: Upstream): boolean {
+  return signer !== undefined || Object.keys({ ...credentials.headers, ...credentials.query }).length > 0;
 }
 
 export function parseHttpUrl(text: string): URL | undefined {
@@ -56,6 +59,7 @@ export function parseHttpUrl(text: string): URL | undefined {
 }
 
 export interface ProviderReader {
+  env: Readonly<Record<string, string | undefined>>;
   /** Fills the placeholders of the setting at `path`. */
   fill(template: string, path: string[]): string;
   fail(path: string[], message: string): never;
@@ -94,6 +98,7 @@ export function toUpstream(provider: ProviderSettings, reader: ProviderReader): 
     ...upstream,
     label: provider.label ?? dialect.api,
     prefix: provider.label && encodeURIComponent(provider.label),
+    signer: provider.aws && createSigner(provider.aws, url, reader),
     models: provider.models,
     exampleModel: typeof model === 'string' ? model : undefined,
     policy: provider.policy,
@@ -101,8 +106,11 @@ export function toUpstream(provider: ProviderSettings, reader: ProviderReader): 
 }
 
 function dialectOfHost(base: string): Dialect | undefined {
-  const origin = parseHttpUrl(base)?.origin;
-  return DIALECTS.find(({ server }) => origin !== undefined && server.officialOrigin === origin);
+  const url = parseHttpUrl(base);
+  return (
+    url &&
+    DIALECTS.find(({ server }) => server.officialOrigin === url.origin || server.officialHosts?.test(url.hostname))
+  );
 }
 
 /** `url` is a base URL, with or without its version, unless `endpoint` matches its end. */

@@ -1,3 +1,5 @@
+import type { WardgateError } from '../errors.js';
+
 /** One unit of a stream. Joined, the `raw` of all frames and the framing's `close()` are the stream as it came. */
 export interface Frame {
   raw: string;
@@ -8,6 +10,10 @@ export interface Frame {
 }
 
 export interface Framing {
+  /** How its text becomes bytes, where that is not UTF-8. */
+  readonly encoding?: 'latin1';
+  /** Why no more frames can be read. */
+  readonly fault?: WardgateError | undefined;
   /** The frames that this text completes. */
   push(text: string): Frame[];
   /** How many characters wait for the end of their frame. */

@@ -7,7 +7,7 @@ import { strictProvider } from '../support/provider-rules.js';
 import { useProxy } from '../support/proxied.js';
 import { render } from '../support/replies.js';
 import { SDKS } from '../support/sdks.js';
-import { addressesIn } from '../support/upstream.js';
+import { addressesIn, bytesOf } from '../support/upstream.js';
 import { gardenNotes, privateKey, token } from '../support/values.js';
 
 const rig = useProxy();
@@ -120,7 +120,7 @@ describe.each(FORMS)('$name, $form', ({ connect, stream, Refusal }) => {
       .say(attack)
       .catch((error) => error);
     expect(Refusal.isInstance?.(error) ?? error instanceof Refusal).toBe(true);
-    expect(error.status ?? error.statusCode ?? error.status_code).toBe(400);
+    expect(error.status ?? error.statusCode ?? error.status_code ?? error.$metadata.httpStatusCode).toBe(400);
     expect(error.message).toContain('Blocked by Wardgate');
     expect(error.message).not.toContain(attack.slice(0, 20));
     await expect.poll(blocks).toBe(before + 1);
@@ -159,7 +159,7 @@ describe.each(FORMS)('$name, $form', ({ connect, stream, Refusal }) => {
   ])('restores a reply compressed with %s', async (encoding, compress) => {
     rig.upstream.handle((request, res) => {
       const { type, frames } = render(request, { text: [`Sent to ${standIn(request)}`] });
-      res.writeHead(200, { 'content-type': type, 'content-encoding': encoding }).end(compress(frames.join('')));
+      res.writeHead(200, { 'content-type': type, 'content-encoding': encoding }).end(compress(bytesOf(frames)));
     });
     expect((await open().say(`Write to ${ADDRESS}`)).text).toBe(`Sent to ${ADDRESS}`);
   });
@@ -168,7 +168,7 @@ describe.each(FORMS)('$name, $form', ({ connect, stream, Refusal }) => {
     rig.upstream.handle((request, res) => {
       const { type, frames } = render(request, { text: 'A reply that is never finished.' });
       res.setHeader('content-type', type);
-      res.write(frames.slice(0, stream ? 8 : 0).join('') + frames[stream ? 8 : 0].slice(0, 25), () =>
+      res.write(bytesOf([...frames.slice(0, stream ? 8 : 0), frames[stream ? 8 : 0].slice(0, 25)]), () =>
         fault === 'ends' ? res.end() : res.destroy(),
       );
     });
@@ -232,9 +232,9 @@ describe('with tool_calls: withhold', () => {
       holding.upstream.handle((request, res) => {
         const { type, frames } = render(request, { calls: [invite({ to: planted(request) })] });
         // Gemini's call and its end are one chunk.
-        const cut = frames.filter((frame) => !/\[DONE]|"usage":{"prompt|"finish_reason":"/.test(frame));
+        const cut = frames.filter((frame) => !/\[DONE]|"usage":{"prompt|"finish_reason":"|"totalTokens"/.test(frame));
         const kept = frames.length === 1 ? [frames[0].replace(',"finishReason":"STOP"', '')] : cut.slice(0, -1);
-        res.setHeader('content-type', type).write(kept.join(''), () => (fault === 'ends' ? res.end() : res.destroy()));
+        res.setHeader('content-type', type).write(bytesOf(kept), () => (fault === 'ends' ? res.end() : res.destroy()));
       });
       await expect(chat.answerTools(PLANTED_PAGE)).rejects.toBeDefined();
       const { url, body } = holding.upstream.last;

@@ -23,6 +23,16 @@ function messagesFault(messages) {
   return false;
 }
 
+/** Converse has the rules of Messages, for blocks of another form. */
+function asMessages(messages) {
+  const blockOf = ({ text, toolUse, toolResult }) => {
+    if (toolUse) return { type: 'tool_use', id: toolUse.toolUseId };
+    if (toolResult) return { type: 'tool_result', tool_use_id: toolResult.toolUseId };
+    return { type: text === undefined ? 'thinking' : 'text', text };
+  };
+  return messages.map(({ content }) => ({ content: content.map(blockOf) }));
+}
+
 function geminiFault({ contents }) {
   const parts = contents.flatMap((content) => content.parts);
   const count = (key) => parts.filter((part) => part[key]).length;
@@ -86,6 +96,8 @@ export function strictProvider(upstream, { byteByByte = false } = {}) {
     let fault = false;
     if (path.endsWith('/completions')) fault = chatFault(json);
     if (path.endsWith('/messages') && !json.thread) fault = messagesFault(json.messages);
+    if (path.includes('/invoke')) fault = messagesFault(json.messages);
+    if (path.includes('/converse')) fault = messagesFault(asMessages(json.messages));
     if (json.contents) fault = geminiFault(json);
     return fault || render(request, model(request));
   };

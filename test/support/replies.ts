@@ -2,6 +2,8 @@
 // an event, or a list of deltas; a call is `{name, args}` with `args` as JSON text.
 // Responses also takes `items`, which follow the others as they are, and interleaves its items unless `inSequence`.
 
+import { awsChunk, awsEvent } from './aws.js';
+
 let serial = 0;
 const nextId = (prefix) => `${prefix}${++serial}`;
 const deltasOf = (text = '') => (Array.isArray(text) ? text : [...text]);
@@ -230,6 +232,40 @@ function ollama({ text, calls = [] }, stream, url) {
   return { type: 'application/x-ndjson', frames: lines.map((one) => `${one}\n`) };
 }
 
+const eventStream = (frames) => ({ type: 'application/vnd.amazon.eventstream', frames });
+
+function converse({ text, calls = [], thinking }, stream) {
+  const signature = 'c2lnbmVk';
+  const blocks = [
+    ...(thinking ? [{ reasoningContent: { reasoningText: { text: thinking, signature } } }] : []),
+    ...(text ? [{ text: joined(text) }] : []),
+    ...calls.map(({ name, args }) => ({ toolUse: { toolUseId: nextId('tooluse_'), name, input: args } })),
+  ];
+  const stop = { stopReason: calls.length > 0 ? 'tool_use' : 'end_turn' };
+  const usage = { inputTokens: 7, outputTokens: 3, totalTokens: 10 };
+  if (!stream) {
+    const content = blocks.map((one) =>
+      one.toolUse ? { toolUse: { ...one.toolUse, input: raw(one.toolUse.input) } } : one,
+    );
+    return json(stringify({ output: { message: { role: 'assistant', content } }, ...stop, usage }));
+  }
+  const events = blocks.flatMap(({ toolUse, reasoningContent }, contentBlockIndex) => {
+    let deltas = deltasOf(text).map((text) => ({ text }));
+    if (toolUse) deltas = [...toolUse.input].map((input) => ({ toolUse: { input } }));
+    if (reasoningContent) deltas = [{ text: thinking }, { signature }].map((one) => ({ reasoningContent: one }));
+    const start = { toolUse: { ...toolUse, input: undefined } };
+    return [
+      ...(toolUse ? [awsEvent('contentBlockStart', { contentBlockIndex, start })] : []),
+      ...deltas.map((delta, index) =>
+        awsEvent('contentBlockDelta', { contentBlockIndex, delta, p: 'abc'.slice(index % 3) }),
+      ),
+      awsEvent('contentBlockStop', { contentBlockIndex }),
+    ];
+  });
+  const start = awsEvent('messageStart', { role: 'assistant' });
+  return eventStream([start, ...events, awsEvent('messageStop', stop), awsEvent('metadata', { usage })]);
+}
+
 /** The content type and frames of the reply to `request`. */
 export function render({ url, body }, turn) {
   const stream = /"stream":\s*true/.test(body) || (/"stream":\s*false/.test(body) ? false : undefined);
@@ -238,6 +274,10 @@ export function render({ url, body }, turn) {
   if (path.endsWith('/completions')) return completions(turn, stream);
   if (path.endsWith('/responses')) return responses(turn, stream);
   if (path.endsWith('/messages')) return messages(turn, stream);
+  if (/\/converse(?:-stream)?$/.test(path)) return converse(turn, path.endsWith('stream'));
+  if (path.endsWith('/invoke')) return messages(turn, false);
+  if (path.endsWith('/invoke-with-response-stream'))
+    return eventStream(messages(turn, true).frames.map((frame) => awsChunk(frame.slice(frame.indexOf('{')).trim())));
   if (/generateContent$/i.test(path)) return gemini(turn, url);
   if (/\/api\/(?:chat|generate)$/.test(path)) return ollama(turn, stream, path);
   return json({});

@@ -5,11 +5,13 @@ import { createAzure } from '@ai-sdk/azure';
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import Anthropic from '@anthropic-ai/sdk';
+import { ValidationException } from '@aws-sdk/client-bedrock-runtime';
 import { ApiError, GoogleGenAI } from '@google/genai';
 import { APICallError, generateText, jsonSchema, streamText } from 'ai';
 import Groq from 'groq-sdk';
 import { Ollama } from 'ollama';
 import OpenAI, { AzureOpenAI } from 'openai';
+import { bedrock, converse, invokeClaude } from './aws.js';
 
 export const PARAMETERS = { type: 'object', properties: { to: { type: 'string' } } };
 export const TOOL = { name: 'invite', description: 'Invites a guest.' };
@@ -86,12 +88,18 @@ function responses(url, { system, history = [], stream, retries }) {
   );
 }
 
-function messages(url, { system, history = [], stream, retries }) {
+function askAnthropic(url, request, { stream, retries }) {
+  const client = anthropic(url, { maxRetries: retries }).messages;
+  return stream ? client.stream(request).finalMessage() : client.create(request);
+}
+
+const askBedrock = (url, request, { stream }) => invokeClaude(bedrock(url), request, stream);
+
+function messages(url, { system, history = [], stream, retries }, send = askAnthropic) {
   const messages = [...history];
   const ask = async () => {
     const request = { model: 'm', max_tokens: 100, system, messages, tools: [{ ...TOOL, input_schema: PARAMETERS }] };
-    const client = anthropic(url, { maxRetries: retries }).messages;
-    const { content } = await (stream ? client.stream(request).finalMessage() : client.create(request));
+    const { content } = await send(url, request, { stream, retries });
     messages.push({ role: 'assistant', content });
     const calls = content.filter(({ type }) => type === 'tool_use').map(({ id, input }) => ({ id, args: input }));
     return { text: content.map(({ text = '' }) => text).join(''), calls };
@@ -145,6 +153,27 @@ function ollamaChat(url, { system, history = [], stream }) {
   );
 }
 
+function bedrockConverse(url, { system, history = [], stream }) {
+  const messages = history.map(({ role, content }) => ({ role, content: [{ text: content }] }));
+  const toolConfig = { tools: [{ toolSpec: { ...TOOL, inputSchema: { json: PARAMETERS } } }] };
+  let calls;
+  const send = async (added) => {
+    messages.push({ role: 'user', content: added });
+    const content = await converse(
+      bedrock(url),
+      { system: system && [{ text: system }], messages, toolConfig },
+      stream,
+    );
+    messages.push({ role: 'assistant', content });
+    calls = content.flatMap(({ toolUse }) => (toolUse ? { id: toolUse.toolUseId, args: toolUse.input } : []));
+    return { text: content.map(({ text = '' }) => text).join(''), calls };
+  };
+  return {
+    say: (text) => send([{ text }]),
+    answerTools: (text) => send(calls.map(({ id }) => ({ toolResult: { toolUseId: id, content: [{ text }] } }))),
+  };
+}
+
 const vercel =
   (modelAt, providerOptions = undefined) =>
   (url, { system, history = [], stream, retries }) => {
@@ -193,6 +222,12 @@ export const SDKS = [
   { name: 'anthropic', connect: messages, Refusal: Anthropic.BadRequestError },
   { name: 'gemini', connect: geminiChat, Refusal: ApiError },
   { name: 'ollama', connect: ollamaChat, Refusal: Error },
+  { name: 'bedrock converse', connect: bedrockConverse, Refusal: ValidationException },
+  {
+    name: 'bedrock invoke',
+    connect: (url, options) => messages(url, options, askBedrock),
+    Refusal: ValidationException,
+  },
   ...Object.entries(VERCEL_MODELS).map(([name, model]) => ({
     name: `ai-sdk ${name}`,
     connect: vercel(model, ['responses', 'azure'].includes(name) ? UNSTORED : undefined),

@@ -6,9 +6,11 @@ import { render } from './replies.js';
 
 export const addressesIn = (text) => text.match(/(?<!\\)\b[\w.+-]+@[\w.-]+\w/g) ?? [];
 
+export const bytesOf = (frames) => Buffer.concat(frames.map((frame) => Buffer.from(frame)));
+
 export function send(res, { type, frames }, byteByByte = false) {
   res.setHeader('content-type', type);
-  const bytes = Buffer.from(frames.join(''));
+  const bytes = bytesOf(frames);
   for (const piece of byteByByte ? Array.from(bytes, (byte) => Buffer.of(byte)) : frames) res.write(piece);
   res.end();
 }

@@ -29,7 +29,8 @@ export async function relayStream(exchange: Answered, relay: StreamRelay): Promi
   const limit = settings.limits.reply_bytes;
   const calls = { dialect: endpoint?.calls, judge, limit };
   const restorer = new StreamRestorer({ ...relay, reader: dialect.reader(replyGuard), calls, resumeAfter });
-  const decoder = new StringDecoder();
+  const decoder = new StringDecoder(framing.encoding);
+  const encoded = (text: string): string | Buffer => (framing.encoding ? Buffer.from(text, framing.encoding) : text);
   let first = true;
   let unsent = '';
 
@@ -47,7 +48,7 @@ export async function relayStream(exchange: Answered, relay: StreamRelay): Promi
       telemetry.metrics.firstTokenSeconds.observe({ provider: upstream.label }, secondsSince(context.startedAt));
     first = false;
     const saving = replyGuard.saved();
-    return saving ? saving.then(() => write(res, output)) : write(res, output);
+    return saving ? saving.then(() => write(res, encoded(output))) : write(res, encoded(output));
   }).then(
     () => undefined,
     (error: unknown) => {
@@ -61,13 +62,14 @@ export async function relayStream(exchange: Answered, relay: StreamRelay): Promi
   const rest = unsent + restorer.end();
   await replyGuard.saved();
   if (!failure && restorer.complete) {
-    res.end(rest + framing.close());
+    res.end(encoded(rest + framing.close()));
     return;
   }
   failure ??= restorer.failure ?? endedEarly(upstream.label);
   noteFailure(telemetry, res, failure);
-  if (dialect.breakOnError) res.write(rest + restorer.error(failure), () => res.socket?.end());
-  else res.end(rest + restorer.error(failure));
+  const ending = encoded(rest + restorer.error(failure));
+  if (dialect.breakOnError) res.write(ending, () => res.socket?.end());
+  else res.end(ending);
 }
 
 export function tooLarge(limit: number): WardgateError {

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { OwnReply } from '../../dialects/dialect.js';
+import type { Framing as AnyFraming } from '../../wire/framing.js';
 import { FRAMINGS } from '../../wire/framings.js';
 
 export function sendOwnReply(res: ServerResponse, reply: OwnReply): void {
@@ -8,8 +9,10 @@ export function sendOwnReply(res: ServerResponse, reply: OwnReply): void {
     return;
   }
   const { type, Framing } = FRAMINGS[reply.framing];
-  const framing = new Framing();
+  const framing: AnyFraming = new Framing();
   const frames = reply.events.map(({ data, name }) => framing.encode(JSON.stringify(data), name));
   if (reply.last) frames.push(framing.encode(reply.last));
-  res.setHeader('content-type', type).end(frames.join('') + (reply.framing === 'array' ? ']' : ''));
+  res
+    .setHeader('content-type', type)
+    .end(frames.join('') + (reply.framing === 'array' ? ']' : ''), framing.encoding ?? 'utf8');
 }

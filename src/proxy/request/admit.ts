@@ -8,6 +8,8 @@ import { resolvePath } from './resolve-path.js';
 const PLAIN_PATH = /^(?:\/(?!\.\.?(?:\/|$))[\w.:@+~=,-]+)*\/?$/;
 /** The SDKs escape a model's name here, and the request has no body. */
 const ESCAPED_MODEL = /^\/v1\/models\/(?!.*(?:\.|%2e){2})[\w.:@+~%-]+$/i;
+/** Bedrock's SDKs escape the colons and slashes of a model's id or ARN. */
+const ESCAPED_ARN = /^\/model\/(?!.*\.\.)\w(?:[\w.:-]|%3A|%2F)*\/[a-z-]+$/i;
 
 /** Decides from the request line and headers whether the request may go on, and whose API it is. */
 export function admit(exchange: Arrived): Admitted {
@@ -22,7 +24,11 @@ export function admit(exchange: Arrived): Admitted {
   snapshot.intake.admit(req, res);
 
   const sendsBody = hasBody(req);
-  if (!(PLAIN_PATH.test(path) || (!sendsBody && ESCAPED_MODEL.test(path))) || req.url.includes('#')) throw oddPath();
+  if (
+    !(PLAIN_PATH.test(path) || ESCAPED_ARN.test(path) || (!sendsBody && ESCAPED_MODEL.test(path))) ||
+    req.url.includes('#')
+  )
+    throw oddPath();
   // Clients that merely offer HTTP/2 go on in HTTP/1.1.
   if (req.headers.upgrade !== undefined && req.headers.upgrade !== 'h2c') {
     throw new WardgateError('upgrade_refused', 'WebSockets and other upgrades cannot be inspected. Use the HTTP API.');
@@ -57,7 +63,7 @@ export function admit(exchange: Arrived): Admitted {
     named,
     dialect: chosen,
     endpoint: match?.endpoint,
-    pathModel: match?.model,
+    pathModel: match?.model && decodeURIComponent(match.model),
     pathId: match?.id,
   };
 }

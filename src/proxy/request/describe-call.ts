@@ -12,7 +12,7 @@ export async function describeCall(exchange: Routed<unknown>): Promise<TracedCal
   const model = pathModel ?? stringOf(member(body?.document.root, 'model')) ?? '';
   const harmless = MODEL_NAME.test(model) && (await holdsNothingSensitive(model, snapshot.pipeline.masker));
   return {
-    api: upstream.dialect.api,
+    api: upstream.dialect.tracedAs ?? upstream.dialect.api,
     endpoint: endpoint?.name,
     origin: upstream.origin,
     model: harmless ? model : undefined,

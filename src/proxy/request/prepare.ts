@@ -1,7 +1,10 @@
 import { applyAllEdits } from '../../content/body.js';
 import { CallJudge } from '../../dialects/calls/judge.js';
 import { askedFraming } from '../../dialects/recognise-stream.js';
+import { WardgateError } from '../../errors.js';
 import type { Guarded } from '../../pipeline/cut/cut.js';
+import { isSigned } from '../../upstreams/credentials.js';
+import { holdsCredential } from '../../upstreams/upstreams.js';
 import type { Outgoing, Routed } from '../exchange.js';
 import { upstreamHeaders, upstreamTarget } from '../headers.js';
 import { describeCall } from './describe-call.js';
@@ -10,6 +13,7 @@ import { describeCall } from './describe-call.js';
 export async function prepare(exchange: Routed<Guarded>): Promise<Outgoing> {
   const { req, res, context, snapshot, query, endpoint, upstream, request, storedCalls } = exchange;
   const { budget, signal, trace } = context;
+  refuseVoidSignature(exchange);
   const traced = trace && (await describeCall(exchange));
   if (budget?.mustGiveWay) await budget.giveWay(signal);
   signal.throwIfAborted();
@@ -18,7 +22,10 @@ export async function prepare(exchange: Routed<Guarded>): Promise<Outgoing> {
   const headers = upstreamHeaders(exchange, bytes.length);
   if (traced) trace.forwarding(traced, headers);
   req.url = upstreamTarget(exchange);
-  req.headers = headers;
+  req.headers = {
+    ...headers,
+    ...(upstream.signer && (await upstream.signer.sign(req.method, req.url, headers, bytes))),
+  };
   budget?.keepOnlyStandIns();
   const { replyGuard } = request;
   const wantsJson = Boolean(exchange.body && endpoint?.wantsJson?.(exchange.body.document.root));
@@ -26,4 +33,15 @@ export async function prepare(exchange: Routed<Guarded>): Promise<Outgoing> {
   const url = new URL(`${exchange.path}?${query}`, 'http://gateway');
   const asked = exchange.body && endpoint && askedFraming(endpoint, exchange.body.document.root, url);
   return { req, res, context, snapshot, query, endpoint, upstream, bytes, replyGuard, judge, asked };
+}
+
+/** A caller's AWS signature covers the gateway's host and the unmasked body, so no upstream would accept it. */
+function refuseVoidSignature({ req, endpoint, upstream, snapshot }: Routed<unknown>): void {
+  if (!endpoint || !isSigned(req.headers) || holdsCredential(upstream) || snapshot.settings.proxy.upstream === 'echo')
+    return;
+  throw new WardgateError(
+    'forbidden',
+    `Masking voids an AWS signature, and the gateway has no credentials to sign for "${upstream.label}". Use a ` +
+      'Bedrock API key (AWS_BEARER_TOKEN_BEDROCK), or give the provider aws settings.',
+  );
 }

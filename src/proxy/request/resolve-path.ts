@@ -1,3 +1,4 @@
+import { bedrock } from '../../dialects/bedrock/index.js';
 import { findCompatible, vendorOf } from '../../dialects/compatible.js';
 import type { Dialect, RequestLine } from '../../dialects/dialect.js';
 import { azure, openai } from '../../dialects/openai/index.js';
@@ -24,7 +25,13 @@ export function resolvePath(method: string, request: RequestLine, { upstreams, s
   const listed = settings.proxy.allow_paths.some((pattern) => matchesPattern(pattern, path));
   const found = findEndpoint(method, path);
   const match = listed && found?.endpoint.yieldsToAllowPaths ? undefined : found;
-  const dialect = match?.dialect ?? dialectClaiming({ ...request, path }) ?? named?.dialect;
+  const claimed = dialectClaiming({ ...request, path });
+  // A listed path of Bedrock's may be served by a provider of any API.
+  const unclaimed =
+    listed &&
+    claimed === bedrock &&
+    (named ? named.dialect !== bedrock : !upstreams.some((one) => one.dialect === bedrock));
+  const dialect = match?.dialect ?? (unclaimed ? undefined : claimed) ?? named?.dialect;
   const asWritten = { path, mount: undefined, named, upstreams, match, dialect, listed };
   const reachable = named ? [named] : upstreams;
   const sharesAzurePath = dialect === azure && path.startsWith('/openai/v1/');
