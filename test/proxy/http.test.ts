@@ -110,7 +110,7 @@ describe('request bodies', () => {
   });
 
   test.each([
-    ['zstd', 415],
+    ['compress', 415],
     ['gzip, gzip', 415],
     ['gzip', 400],
   ])('that claim to be %s and cannot be read are refused', async (encoding, status) => {

@@ -272,9 +272,12 @@ describe('calls that may be withheld', () => {
     ]);
   });
 
-  test('never go out in a stream that is not labelled as one', async () => {
-    rig.upstream.handle((_, res) => send(res, { type: 'text/plain', frames: [...opening, ...closing] }));
-    expect((await post(rig, PATHS[0])).status).toBe(502);
+  test('are withheld from a stream that is not labelled as one', async () => {
+    const frames = [opening[0], chatChunk(piece(0, 'send_money', '{}')), ...closing];
+    rig.upstream.handle((_, res) => send(res, { type: 'text/plain', frames }));
+    const text = await textOf(rig, PATHS[0]);
+    expect(text).toMatch(/Hello!.*withheld a call to `send_money`/s);
+    expect(text).not.toContain('tool_calls');
   });
 
   test('keep the connection alive while they wait', async () => {
