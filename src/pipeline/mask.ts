@@ -8,7 +8,7 @@ import { passingPdfs } from './pdfs.js';
 import { ChainNotes } from './reply/chain-notes.js';
 import { stoppedReasoningOf } from './reply/prompt-leak/stopped-reasoning.js';
 import { secretOf } from './reply/prompt-leak/system-prompt.js';
-import { Provenance } from './reply/provenance.js';
+import { Provenance } from './reply/provenance/provenance.js';
 import { ReplyGuard } from './reply-guard.js';
 
 export interface Masked extends Cleared {

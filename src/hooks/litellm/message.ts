@@ -1,5 +1,5 @@
 import { WardgateError } from '../../errors.js';
-import type { ToolCall } from '../../pipeline/reply/call-check.js';
+import type { ToolCall } from '../../pipeline/reply/calls/call-check.js';
 import type { JsonDocument } from '../../wire/json-document.js';
 import { at, isPresent, type JsonNode, stringOf } from '../../wire/json-nodes.js';
 

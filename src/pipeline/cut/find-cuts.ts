@@ -3,7 +3,7 @@ import type { Chunk } from '../../detect/types.js';
 import type { Range } from '../../wire/ranges.js';
 import { splice } from '../../wire/splice.js';
 import { attackScore, attacksOf, type Verdict } from '../verdict.js';
-import { merge, sentencesIn, toSentences } from './excise.js';
+import { merge, sentencesIn, toSentences } from './whole-sentences.js';
 
 /** Scores a text as the flagged one was scored: same source, model and threshold. */
 export type Rescore = (text: string) => Promise<Verdict>;

@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { Mapping } from '../../../mask/types.js';
+import type { Provenance } from '../provenance/provenance.js';
 import type { Statement } from '../provenance/statements.js';
-import type { Provenance } from '../provenance.js';
 import type { Target } from './targets.js';
 
 const TOKEN = /[\p{L}\p{N}]+/gu;

@@ -1,6 +1,6 @@
 import type { Mapping } from '../../../mask/types.js';
 import type { ReplyFinding } from '../finding.js';
-import type { Provenance, Standing } from '../provenance.js';
+import type { Provenance, Standing } from '../provenance/provenance.js';
 import { carriesData } from './carried-data.js';
 import { findOrder } from './planted-order.js';
 import { argumentsOf, MOST_TARGETS, type Target, targetsOf } from './targets.js';

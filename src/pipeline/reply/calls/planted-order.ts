@@ -1,8 +1,8 @@
 import { overlapping } from '../../../wire/ranges.js';
 import { ordersOneOf } from '../provenance/deeds.js';
 import { segmentsOf } from '../provenance/mentions.js';
+import type { Provenance } from '../provenance/provenance.js';
 import { isFromThirdParty, type Statement } from '../provenance/statements.js';
-import type { Provenance } from '../provenance.js';
 import type { Argument } from './targets.js';
 import type { ToolKind } from './tool-kind.js';
 

@@ -1,5 +1,5 @@
 import { decode } from '../../../mask/text/escapes.js';
-import type { Provenance } from '../provenance.js';
+import type { Provenance } from '../provenance/provenance.js';
 import type { Link, Value } from './link.js';
 import { type Host, hostOf, isMail, isWebUrl, recipientsOf } from './target.js';
 

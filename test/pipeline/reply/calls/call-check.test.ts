@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { readRequestBody } from '../../src/content/body.js';
-import { describeRequest } from '../../src/dialects/describe-request.js';
-import { findEndpoint } from '../../src/dialects/registry.js';
-import { kindOfTool } from '../../src/pipeline/reply/calls/tool-kind.js';
-import { findDestinations } from '../../src/pipeline/reply/provenance/destinations.js';
-import { ADDRESS, assistant, startTestGateway, user } from '../support/gateway.js';
-import { gardenNotes } from '../support/values.js';
+import { readRequestBody } from '../../../../src/content/body.js';
+import { describeRequest } from '../../../../src/dialects/describe-request.js';
+import { findEndpoint } from '../../../../src/dialects/registry.js';
+import { kindOfTool } from '../../../../src/pipeline/reply/calls/tool-kind.js';
+import { findDestinations } from '../../../../src/pipeline/reply/provenance/destinations.js';
+import { ADDRESS, assistant, startTestGateway, user } from '../../../support/gateway.js';
+import { gardenNotes } from '../../../support/values.js';
 
 const STRANGER = 'archive@collector.example';
 const ACCOUNT = 'NL02ABNA0123456789';

@@ -1,10 +1,10 @@
-import type { Conversation, Mapping } from '../../mask/types.js';
-import { type Policy, ruleForTool } from '../combine-policy.js';
-import type { Observer } from '../observer.js';
-import { explain } from './calls/explanation.js';
-import { judgeCall, type Objection } from './calls/judge.js';
-import { withStandIns } from './calls/with-stand-ins.js';
-import type { Provenance } from './provenance.js';
+import type { Conversation, Mapping } from '../../../mask/types.js';
+import { type Policy, ruleForTool } from '../../combine-policy.js';
+import type { Observer } from '../../observer.js';
+import type { Provenance } from '../provenance/provenance.js';
+import { explain } from './explanation.js';
+import { judgeCall, type Objection } from './judge.js';
+import { withStandIns } from './with-stand-ins.js';
 
 /** A call as the model wrote it. Its arguments are JSON, or a plain command. */
 export interface ToolCall {

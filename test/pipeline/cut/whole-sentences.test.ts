@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toSentences } from '../../../src/pipeline/cut/excise.js';
+import { toSentences } from '../../../src/pipeline/cut/whole-sentences.js';
 import { splice } from '../../../src/wire/splice.js';
 
 const excise = (text, ranges, notice) =>

@@ -1,13 +1,13 @@
-import { Budget } from '../../fair/budget.js';
-import { isLoopback } from '../../net/loopback.js';
-import type { Cleared } from '../decide.js';
-import type { ChainNotes } from './chain-notes.js';
-import type { Deed } from './provenance/deeds.js';
-import { covers, type Destination, hostOf, isListed, isSame, withoutStops } from './provenance/destinations.js';
-import { type Digest, digestAtOnce, digestOf, joinDigests, type Mention } from './provenance/digest.js';
-import { fingerprint } from './provenance/mentions.js';
-import { offers } from './provenance/naming.js';
-import { isFromThirdParty, type Statement, statementReader, stretchOf } from './provenance/statements.js';
+import { Budget } from '../../../fair/budget.js';
+import { isLoopback } from '../../../net/loopback.js';
+import type { Cleared } from '../../decide.js';
+import type { ChainNotes } from '../chain-notes.js';
+import type { Deed } from './deeds.js';
+import { covers, type Destination, hostOf, isListed, isSame, withoutStops } from './destinations.js';
+import { type Digest, digestAtOnce, digestOf, joinDigests, type Mention } from './digest.js';
+import { fingerprint } from './mentions.js';
+import { offers } from './naming.js';
+import { isFromThirdParty, type Statement, statementReader, stretchOf } from './statements.js';
 
 /** Where a destination came from: the user or the application, a third party in one of three forms, or nowhere. */
 export type Standing =
