@@ -25,6 +25,8 @@ export interface Admitted extends Arrived {
   mount: string | undefined;
   /** The provider that the prefix named. */
   named: Upstream | undefined;
+  /** The providers that the path allows. One is chosen once the model is known. */
+  upstreams: readonly Upstream[];
   dialect: Dialect;
   /** Undefined for a request that passes unread: one without a body, or on a path that the operator allowed. */
   endpoint: Endpoint | undefined;

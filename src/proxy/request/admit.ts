@@ -13,8 +13,7 @@ const ESCAPED_ARN = /^\/model\/(?!.*\.\.)\w(?:[\w.:-]|%3A|%2F)*\/[a-z-]+$/i;
 
 /** Decides from the request line and headers whether the request may go on, and whose API it is. */
 export function admit(exchange: Arrived): Admitted {
-  const { req, res, context } = exchange;
-  const { snapshot } = exchange;
+  const { req, res, context, snapshot } = exchange;
   const [, target = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(req.url) ?? [];
   const resolved = resolvePath(req.method, { path: target, query, headers: req.headers }, snapshot);
   const { path, mount, named, upstreams, match, dialect, listed } = resolved;
@@ -55,12 +54,11 @@ export function admit(exchange: Arrived): Admitted {
   if (!chosen) throw new WardgateError('not_found', 'Nothing is served at this path. /docs lists the routes.');
   return {
     ...exchange,
-    // The provider is chosen once the model is known, from those that the path allows.
-    snapshot: upstreams === snapshot.upstreams ? snapshot : { ...snapshot, upstreams },
     path,
     mount,
     query,
     named,
+    upstreams,
     dialect: chosen,
     endpoint: match?.endpoint,
     pathModel: match?.model && decodeURIComponent(match.model),

@@ -10,9 +10,7 @@ import { matchesPattern } from '../../wildcard.js';
 import type { Admitted } from '../exchange.js';
 
 /** What a request's path asks for. */
-export interface ResolvedPath extends Pick<Admitted, 'path' | 'mount' | 'named'> {
-  /** The providers that it may go to. */
-  upstreams: readonly Upstream[];
+export interface ResolvedPath extends Pick<Admitted, 'path' | 'mount' | 'named' | 'upstreams'> {
   match: EndpointMatch | undefined;
   dialect: Dialect | undefined;
   /** `proxy.allow_paths` has it. */

@@ -18,11 +18,11 @@ import { answerWithheld, storedCallsOf } from './after-withheld.js';
 
 /** Chooses the upstream and the policy, and puts the request in the pipeline's terms. */
 export async function route(exchange: Read): Promise<Routed<GuardRequest>> {
-  const { context, snapshot, dialect, named, pathModel, body } = exchange;
+  const { context, snapshot, dialect, named, upstreams, pathModel, body } = exchange;
   const { caller, observer, signal, budget } = context;
   const model =
     pathModel ?? exchange.endpoint?.modelIn?.(body?.document.root) ?? stringOf(member(body?.document.root, 'model'));
-  const upstream = (await upstreamOfStored(exchange)) ?? chooseUpstream({ dialect, named, model }, snapshot.upstreams);
+  const upstream = (await upstreamOfStored(exchange)) ?? chooseUpstream({ dialect, named, model }, upstreams);
   context.record.provider = upstream.label;
   const configured = snapshot.pipeline.policyWith(upstream.policy, caller.policy);
   const policy = snapshot.pipeline.policyWith(upstream.policy, caller.policy, headerOverrides(exchange, configured));
@@ -47,8 +47,8 @@ export function holderOf({ req, context }: Arrived, upstream: Upstream): ChainHo
 
 /** A path with an id in it names no model, so it goes where the thing was made. */
 async function upstreamOfStored(exchange: Read): Promise<Upstream | undefined> {
-  const { named, dialect, endpoint, pathId } = exchange;
-  const { upstreams, pipeline } = exchange.snapshot;
+  const { named, upstreams, dialect, endpoint, pathId } = exchange;
+  const { pipeline } = exchange.snapshot;
   const [reference] = named || pathId === undefined ? [] : (endpoint?.references?.(undefined, pathId) ?? []);
   if (!reference) return undefined;
   for (const upstream of upstreams) {
