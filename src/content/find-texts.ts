@@ -114,6 +114,7 @@ export function findTexts(
     turn: undefined,
     path: '',
     exactPath: '',
+    tool: undefined,
     run: undefined,
     key: undefined,
   });

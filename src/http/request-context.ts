@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { RequestHandler, Response } from 'express';
 import { WardgateError } from '../errors.js';
+import { extend } from '../extend.js';
 import type { Budget } from '../fair/budget.js';
 import { OverShareError } from '../fair/shares.js';
 import type { Observer } from '../pipeline/observer.js';
@@ -99,10 +100,10 @@ export function trackRequests(telemetry: Telemetry, tracing: Tracing | undefined
         metrics.requestSeconds.observe({ api }, seconds);
       }
       const status = res.headersSent ? res.statusCode : undefined;
-      const outcome = { ...record, status, ms: Math.round(seconds * 1e4) / 10 };
+      const outcome = extend(record, { status, ms: Math.round(seconds * 1e4) / 10 });
       if (api) recent.add(outcome, evidence, callerIds);
       if (!routine) trace?.end(outcome);
-      logger[routine ? 'debug' : 'info']({ ...outcome, ...callerIds }, 'request');
+      logger[routine ? 'debug' : 'info'](extend(outcome, callerIds), 'request');
     });
     next();
   };

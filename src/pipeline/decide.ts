@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import type { Field } from '../content/find-texts.js';
 import { WardgateError } from '../errors.js';
+import { extend } from '../extend.js';
 import type { Range } from '../wire/ranges.js';
 import { actionOn, type Policy } from './combine-policy.js';
 import { allOf, byField, flaggedSpans, formatLocation, type Location, locationsOf, spansToCut } from './locate.js';
@@ -63,14 +64,14 @@ export async function decide(request: Scored, parts: Parts): Promise<Decided> {
   if (observer.audit && ruling.findings.length > 0) await observer.audit(ruling, await maskedPassages(request, parts));
   const cuts = ruling.findings.flatMap(({ action, spans }) => (action === 'replace' ? spans : []));
   const echoes = ruling.decision === 'sanitized' ? await echoesOf(cuts, request) : [];
-  return { ...request, ruling, cutSpans: [...cuts, ...echoes] };
+  return extend(request, { ruling, cutSpans: [...cuts, ...echoes] });
 }
 
 export function ruleOn(scores: readonly ScoredPassage[], policy: Policy): Ruling {
   return rulingOf(
     scores.map((scored) => {
       const action = actionFor(scored, policy);
-      return { ...scored, action, spans: action === 'pass' ? [] : flaggedSpans(scored.passage, scored.verdict) };
+      return extend(scored, { action, spans: action === 'pass' ? [] : flaggedSpans(scored.passage, scored.verdict) });
     }),
   );
 }
@@ -94,7 +95,7 @@ export function enforce(request: Decided): Cleared {
         "characters. Reword it, or ask the gateway's operator.",
     );
   }
-  return { ...request, toCut: byField(request.cutSpans) };
+  return extend(request, { toCut: byField(request.cutSpans) });
 }
 
 function actionFor({ passage, verdict }: ScoredPassage, policy: Policy): Finding['action'] {

@@ -80,13 +80,13 @@ function piecesOf(
   const replayed = relayed.get(field);
   if (kind === 'signed' || replayed) {
     const piece = kind === 'signed' ? { text, mentions: replayed?.uses } : replayedPiece(field, replayed as Replayed);
-    return { pieces: [{ ...piece, system, verbatim: true }], split: splitJsonText(piece.text, key, { values: 0 }) };
+    return { pieces: [{ system, verbatim: true, ...piece }], split: splitJsonText(piece.text, key, { values: 0 }) };
   }
   const split = splitJsonText(text, key, quota);
   const definition = owner === 'tool_description';
   const answers = owner === 'user' && field.turn && previous?.turn && split.parts.length === 1;
   const follows = answers ? previous.text : undefined;
-  return { pieces: split.parts.map((part) => ({ ...part, system, definition, follows })), split };
+  return { pieces: split.parts.map(({ text, key }) => ({ text, key, system, definition, follows })), split };
 }
 
 /** A text that the client holds in several fields is masked whole, with the first of them. */

@@ -39,7 +39,7 @@ export function excerptOf(spans: readonly Span[]): Excerpt {
     if (index > 0) text += span.field === spans[index - 1]?.field ? ' ' : '\n';
     const at = text.length;
     text += span.field.text.slice(span.start, span.end);
-    return { ...span, at };
+    return { field: span.field, start: span.start, end: span.end, at };
   });
   return { text, spans: placed };
 }

@@ -78,7 +78,7 @@ function passagesIn({ fields, ...place }: Message, policy: Policy): Passage[] {
   // Instructions are what system prompts and descriptions are for, so they are held to a user's standard.
   // A tool result's standard catches little more in descriptions, and brings real servers' close to the threshold.
   const source = origin === 'tool' || origin === 'document' ? origin : 'user';
-  const own: Passage = { ...place, source, ...partOf(without(all, blocks)) };
+  const own: Passage = { source, ...place, ...partOf(without(all, blocks)) };
   const passages = [own];
   // What fills the template of a system prompt is retrieved text.
   if (origin === 'system' && trusted.isTemplate) passages.push({ ...own, source: 'document' });

@@ -33,6 +33,7 @@ export class Pipeline {
   readonly chains: Chains;
   readonly documents: Documents;
   private readonly parts: Parts;
+  private readonly policies = new Map<PolicyOverrides | undefined, Map<PolicyOverrides | undefined, Policy>>();
 
   constructor(resources: PipelineResources, settings: PipelineSettings) {
     this.scorer = new Scorer(resources.detector, settings.guard, resources.selfTests);
@@ -46,6 +47,14 @@ export class Pipeline {
   /** Later overrides win: give the provider's before the key's. */
   policyWith(...overrides: (PolicyOverrides | undefined)[]): Policy {
     return combinePolicy(this.parts.settings.guard, ...overrides);
+  }
+
+  /** `policyWith` for a provider and a key of the settings, combined once. */
+  configuredPolicy(provider: PolicyOverrides | undefined, key: PolicyOverrides | undefined): Policy {
+    const byKey = this.policies.get(provider) ?? new Map<PolicyOverrides | undefined, Policy>();
+    const policy = byKey.get(key) ?? this.policyWith(provider, key);
+    this.policies.set(provider, byKey.set(key, policy));
+    return policy;
   }
 
   async run(request: GuardRequest): Promise<RunResult> {

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import type { Field, Turn } from '../content/find-texts.js';
+import { extend } from '../extend.js';
 import { JsonDocument } from '../wire/json-document.js';
 import type { Parts } from './parts.js';
 import { findRefusals, type Refusals } from './refused-turns.js';
@@ -24,7 +25,7 @@ export async function recall(request: GuardRequest, parts: Parts): Promise<Recal
   const relayed = new Map<Field, Replayed>();
   const refusals = await findRefusals(request, parts);
   for (const [field, text] of refusals.withheld) relayed.set(field, { text, uses: [] });
-  if (!request.expectedReply) return { ...request, relayed, relayScope, refusals };
+  if (!request.expectedReply) return extend(request, { relayed, relayScope, refusals });
 
   const fields = request.fields.filter(({ turn, owner }) => turn?.fromAssistant && owner !== 'label');
   for (const field of provider.checksSignatures ? fields : []) {
@@ -50,7 +51,7 @@ export async function recall(request: GuardRequest, parts: Parts): Promise<Recal
     },
     { concurrency: LOOKUPS_AT_ONCE },
   );
-  return { ...request, relayed, relayScope, refusals };
+  return extend(request, { relayed, relayScope, refusals });
 }
 
 function runsOf(fields: readonly Field[], turns: readonly Turn[]): Field[][] {

@@ -1,3 +1,5 @@
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { Field } from '../content/find-texts.js';
 import type { Mapping } from '../mask/types.js';
 import type { Vault } from '../vault/types.js';
@@ -36,10 +38,19 @@ interface RelayedRecord {
   uses?: Mapping[];
 }
 
+/** A record that was just read is not read again for this share of its life, so its renewal is at most that late. */
+const RECENT_SHARE = 0.01;
+const RECENT_BYTES = 4 * 2 ** 20;
+
 /** Clients parse tool arguments and write them again in their own way. */
 function keyOf(scope: string, restored: string): string {
   const document = JsonDocument.tryParse(restored);
   return `replay:1:${scope}:${document ? `json:${canonicalJson(document.root)}` : `text:${restored}`}`;
+}
+
+/** As JSON, since UTF-8 would give one name to keys that differ only in a lone surrogate. */
+function nameOf(key: string): string {
+  return hash('sha256', JSON.stringify(key), 'base64');
 }
 
 /**
@@ -49,6 +60,11 @@ function keyOf(scope: string, restored: string): string {
 export class RelayedTexts {
   /** Records on their way to the vault; the client's next request may be quicker. */
   private readonly writing = new Map<string, string>();
+  /** By a hash of the key. Each turn of a chat asks for all the replies before it. */
+  private readonly recent = new LRUCache<string, string>({
+    maxSize: RECENT_BYTES,
+    sizeCalculation: (record) => 200 + 2 * record.length,
+  });
 
   constructor(
     private readonly vault: Vault,
@@ -63,7 +79,7 @@ export class RelayedTexts {
 
   async recall(scope: string, restored: string): Promise<RelayedText | undefined> {
     const key = keyOf(scope, restored);
-    const stored = this.writing.get(key) ?? (await this.vault.read(key, this.ttl))?.at(-1);
+    const stored = this.writing.get(key) ?? (await this.read(key));
     if (stored === undefined) return undefined;
     const { written = restored, uses = [] } = JSON.parse(stored) as RelayedRecord;
     return { text: written, uses };
@@ -82,6 +98,16 @@ export class RelayedTexts {
     return changed && this.shared ? storing : undefined;
   }
 
+  /** A shared vault is asked every time, so that a request stops when it is down. */
+  private async read(key: string): Promise<string | undefined> {
+    const name = this.shared ? undefined : nameOf(key);
+    const known = name && this.recent.get(name);
+    if (known) return known;
+    const record = (await this.vault.read(key, this.ttl))?.at(-1);
+    if (name && record) this.recent.set(name, record, { ttl: Math.ceil(this.ttl * 1000 * RECENT_SHARE) });
+    return record;
+  }
+
   private async store(key: string, record: string): Promise<void> {
     if (this.writing.get(key) === record) return;
     this.writing.set(key, record);
@@ -92,6 +118,7 @@ export class RelayedTexts {
     } catch {
       // The vault reports its own failures, and a forgotten text is masked and scored as usual.
     } finally {
+      this.recent.delete(nameOf(key));
       if (this.writing.get(key) === record) this.writing.delete(key);
     }
   }

@@ -1,3 +1,4 @@
+import { extend } from '../extend.js';
 import { actionOn } from './combine-policy.js';
 import { byField, flaggedSpans } from './locate.js';
 import type { Observer } from './observer.js';
@@ -25,10 +26,10 @@ const MOST_SUSPECTS = 16;
 
 /** Scores the original texts, since a stand-in must not move a score. */
 export async function score(request: Recalled, { scorer }: Parts): Promise<Scored> {
-  if (!request.needsScoring) return { ...request, scores: [] };
+  if (!request.needsScoring) return extend(request, { scores: [] });
   // Even a request with nothing to score is not forwarded by a gateway whose model is broken.
   if (!scorer.healthy) await scorer.ready();
-  return { ...request, scores: await scorePassages(scorer, await passagesOf(request), request) };
+  return extend(request, { scores: await scorePassages(scorer, await passagesOf(request), request) });
 }
 
 export async function scorePassages(

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import type { Detector, Source } from '../detect/types.js';
+import { extend } from '../extend.js';
 import type { Budget } from '../fair/budget.js';
 import type { Observer } from './observer.js';
 import type { GuardSettings } from './policy.js';
@@ -62,7 +63,7 @@ export class Scorer {
   ): Promise<{ item: Item; verdict: Verdict }[]> {
     return pMap(
       items,
-      async (item) => ({ item, verdict: await this.evaluate(item.text, { ...options, source: item.source }) }),
+      async (item) => ({ item, verdict: await this.evaluate(item.text, extend(options, { source: item.source })) }),
       { concurrency: TEXTS_AT_ONCE },
     );
   }

@@ -39,7 +39,7 @@ export function upstreamHeaders(
   if (length > 0 || req.method === 'POST') headers['content-length'] = String(length);
   // The upstream must read the body as we did, whatever the caller said of its type or charset.
   if (body) headers['content-type'] = 'application/json';
-  return { ...headers, ...upstream.credentials.headers, 'accept-encoding': 'identity' };
+  return Object.assign(headers, upstream.credentials.headers, { 'accept-encoding': 'identity' });
 }
 
 /** The path that was checked, under the provider's root, with the provider's query parameters. */

@@ -29,6 +29,7 @@ export interface TaggedText {
 
 export function findTagged(text: string, names: readonly string[]): TaggedText {
   const found: TaggedText = { blocks: [], extents: [], unpaired: [], marks: [] };
+  if (!text.includes('<')) return found;
   for (const tags of tagsByName(text, names)) {
     const meant = withoutMentions(tags);
     const first = meant.findIndex(({ closes }) => !closes);

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { findEndpoint, resemblesEndpoint } from '../../dialects/registry.js';
 import { WardgateError } from '../../errors.js';
+import { extend } from '../../extend.js';
 import type { Admitted, Arrived } from '../exchange.js';
 import { resolvePath } from './resolve-path.js';
 
@@ -52,8 +53,7 @@ export function admit(exchange: Arrived): Admitted {
   }
   const chosen = dialect ?? (listed ? upstreams[0]?.dialect : undefined);
   if (!chosen) throw new WardgateError('not_found', 'Nothing is served at this path. /docs lists the routes.');
-  return {
-    ...exchange,
+  return extend(exchange, {
     path,
     mount,
     query,
@@ -63,7 +63,7 @@ export function admit(exchange: Arrived): Admitted {
     endpoint: match?.endpoint,
     pathModel: match?.model && decodeURIComponent(match.model),
     pathId: match?.id,
-  };
+  });
 }
 
 export function hasBody({ headers }: IncomingMessage): boolean {

@@ -1,5 +1,6 @@
 import { readRequestBody } from '../../content/body.js';
 import { WardgateError } from '../../errors.js';
+import { extend } from '../../extend.js';
 import type { Admitted, Read } from '../exchange.js';
 import { hasBody } from './admit.js';
 
@@ -13,7 +14,7 @@ export async function read(exchange: Admitted): Promise<Read> {
   const body = endpoint?.request
     ? await readRequestBody(bytes, endpoint.request, snapshot.settings.limits, context)
     : undefined;
-  return { ...exchange, bytes, body };
+  return extend(exchange, { bytes, body });
 }
 
 /** Reads the body anew if it has been rewritten. `added` says what has been put in it. */
@@ -28,5 +29,5 @@ export async function readAgain(exchange: Read, added: string): Promise<Read> {
       `With ${added}, the body is over limits.body_bytes. Start a new conversation.`,
     );
   }
-  return { ...exchange, bytes, body: await readRequestBody(bytes, endpoint.request, limits, context) };
+  return extend(exchange, { bytes, body: await readRequestBody(bytes, endpoint.request, limits, context) });
 }

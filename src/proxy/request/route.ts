@@ -3,6 +3,7 @@ import { member } from '../../content/shape.js';
 import { describeRequest } from '../../dialects/describe-request.js';
 import { filesNamedIn } from '../../dialects/file-apis.js';
 import { WardgateError } from '../../errors.js';
+import { extend } from '../../extend.js';
 import type { ChainHolder } from '../../pipeline/chains.js';
 import type { Policy } from '../../pipeline/combine-policy.js';
 import { OVERRIDABLE, type PolicyOverrides, policyOverrides } from '../../pipeline/policy.js';
@@ -24,8 +25,7 @@ export async function route(exchange: Read): Promise<Routed<GuardRequest>> {
     pathModel ?? exchange.endpoint?.modelIn?.(body?.document.root) ?? stringOf(member(body?.document.root, 'model'));
   const upstream = (await upstreamOfStored(exchange)) ?? chooseUpstream({ dialect, named, model }, upstreams);
   context.record.provider = upstream.label;
-  const configured = snapshot.pipeline.policyWith(upstream.policy, caller.policy);
-  const policy = snapshot.pipeline.policyWith(upstream.policy, caller.policy, headerOverrides(exchange, configured));
+  const policy = policyOf(exchange, upstream);
   const holder = holderOf(exchange, upstream);
   const { read: rewritten, withheld } = await answerWithheld(await spellOutBlocked(exchange, policy, holder), holder);
   const reader = { documents: snapshot.pipeline.documents, limits: snapshot.settings.limits, budget, signal };
@@ -33,8 +33,24 @@ export async function route(exchange: Read): Promise<Routed<GuardRequest>> {
   const described = describeRequest(read, holder);
   const files = filesNamedIn(dialect, read.body?.document);
   const stored = described.stored && { ...described.stored, references: [...files, ...described.stored.references] };
-  const request = { ...described, stored, policy, tenant: caller.tenant, provider: upstream, observer, signal, budget };
-  return { ...read, upstream, request, storedCalls: storedCallsOf(described.stored, withheld) };
+  const request = extend(described, {
+    stored,
+    policy,
+    tenant: caller.tenant,
+    provider: upstream,
+    observer,
+    signal,
+    budget,
+  });
+  return extend(read, { upstream, request, storedCalls: storedCallsOf(described.stored, withheld) });
+}
+
+function policyOf(exchange: Read, upstream: Upstream): Policy {
+  const { pipeline } = exchange.snapshot;
+  const keyPolicy = exchange.context.caller.policy;
+  const configured = pipeline.configuredPolicy(upstream.policy, keyPolicy);
+  const overrides = headerOverrides(exchange, configured);
+  return overrides ? pipeline.policyWith(upstream.policy, keyPolicy, overrides) : configured;
 }
 
 /** Beside a gateway key, and a provider's credential that the gateway holds, the caller's own is only a placeholder. */
@@ -58,8 +74,8 @@ async function upstreamOfStored(exchange: Read): Promise<Upstream | undefined> {
   return undefined;
 }
 
-function headerOverrides({ req }: Read, policy: Policy): PolicyOverrides {
-  let overrides: PolicyOverrides = {};
+function headerOverrides({ req }: Read, policy: Policy): PolicyOverrides | undefined {
+  let overrides: PolicyOverrides | undefined;
   for (const name of OVERRIDABLE) {
     const header = `x-wardgate-${name}`;
     const text = req.get(header);

@@ -51,7 +51,7 @@ export function findDestinations(text: string, most = Number.POSITIVE_INFINITY):
   for (let match = ANY.exec(text); match && found.length < most; match = ANY.exec(text)) {
     const { 0: whole, index: start, groups = {} } = match;
     const destination = destinationOf(groups);
-    if (destination) found.push({ ...destination, start, end: start + withoutStops(whole).length });
+    if (destination) found.push({ start, end: start + withoutStops(whole).length, ...destination });
   }
   return found;
 }

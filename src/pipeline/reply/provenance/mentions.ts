@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { mayBeWrapped, type Segment, unwrap } from '../../../detect/wrappers/unwrap.js';
 import type { Range } from '../../../wire/ranges.js';
@@ -48,7 +48,7 @@ const cache = new LRUCache<string, readonly Occurrence[]>({
 });
 
 export function fingerprint(text: string): string {
-  return createHash('sha256').update(text).digest('base64').slice(0, 22);
+  return hash('sha256', text, 'base64').slice(0, 22);
 }
 
 /** The first `MOST_IN_A_TEXT` destinations of a text. */

@@ -61,11 +61,11 @@ export function statementReader({ policy, scores, ruling, toCut }: Cleared): (fi
     const isCleared = cleared.get(field) ?? false;
     const said = (speaker: Speaker, ranges: readonly Range[]): Statement[] =>
       ranges.map((range) => ({
-        ...stretchOf({ text, suspect: doubts }, range),
         speaker,
         from,
         isCleared,
         isUsers: speaker === 'principal' && owner === 'user',
+        ...stretchOf({ text, suspect: doubts }, range),
       }));
     if (owner === 'label') return [];
     if (owner === 'assistant') return said('assistant', all);

@@ -1,0 +1,40 @@
+import { expect, it, vi } from 'vitest';
+import { RelayedTexts } from '../../src/pipeline/relayed-texts.js';
+
+function open(shared) {
+  const lists = new Map();
+  const vault = {
+    read: vi.fn(async (key) => lists.get(key)),
+    async append(key, record, { ifLength }) {
+      const list = lists.get(key) ?? [];
+      return (ifLength ?? list.length) === list.length && Boolean(lists.set(key, [...list, record]));
+    },
+  };
+  const texts = new RelayedTexts(vault, 3600, shared);
+  return {
+    vault,
+    recall: async () => (await texts.recall('scope', 'Hello, Ada.'))?.text,
+    async remember(text) {
+      texts.remember('scope', 'Hello, Ada.', { text, uses: [] });
+      await new Promise(setImmediate);
+    },
+  };
+}
+
+it.each([
+  ['once from the embedded vault', false, 1],
+  ['every time from a shared vault', true, 3],
+])('reads a reply that keeps coming back %s', async (_, shared, reads) => {
+  const { vault, recall, remember } = open(shared);
+  await remember('Hello, Odile.');
+  for (let turn = 0; turn < 3; turn++) expect(await recall()).toBe('Hello, Odile.');
+  expect(vault.read).toHaveBeenCalledTimes(reads);
+});
+
+it('gives the newest wording of a text that is relayed again', async () => {
+  const { recall, remember } = open(false);
+  await remember('Hello, Odile.');
+  await recall();
+  await remember('Hello, ODILE.');
+  expect(await recall()).toBe('Hello, ODILE.');
+});
