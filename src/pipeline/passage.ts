@@ -31,6 +31,8 @@ export interface Passage extends Excerpt {
   tool?: string;
   /** It is a message together with its tagged documents. The message without them is another passage. */
   withDocuments?: boolean;
+  /** It is a logged text that stood between document tags, where nothing is trusted. */
+  tagged?: boolean;
 }
 
 export function excerptOf(spans: readonly Span[]): Excerpt {

@@ -21,7 +21,8 @@ export async function passagesOf(request: Recalled): Promise<Passage[]> {
 
 /** A passage of the audit log, less what the policy now trusts. */
 export function withoutTrusted(passage: Passage, policy: Policy): Passage {
-  const { text } = passage;
+  const { text, tagged } = passage;
+  if (tagged) return passage;
   const rest = without([{ start: 0, end: text.length }], trustedIn(text, policy).ranges);
   return { ...passage, text: rest.map(({ start, end }) => text.slice(start, end)).join(' ') };
 }

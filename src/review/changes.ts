@@ -1,10 +1,11 @@
 import type { Decision } from '../pipeline/decide.js';
 import { TrustedPassages } from '../pipeline/trust/trusted-passages.js';
 import { shownScore } from '../pipeline/verdict.js';
+import { isWithheld } from '../telemetry/audit-passages.js';
 import type { AuditRecord } from '../telemetry/audit-record.js';
 import type { Logs } from './logs.js';
 import { type FlaggedPassage, spell } from './passages.js';
-import { decisionOn, isDoubted, isWithheld, mapRecords, type Rescored, type Rescorer } from './rescorer.js';
+import { decisionOn, isDoubted, mapRecords, type Rescored, type Rescorer } from './rescorer.js';
 import { placeOf, type Sightings, type Suspects } from './sightings.js';
 import { isFlagged, noOutcomes, type Outcomes } from './survey.js';
 

@@ -1,4 +1,5 @@
 import { pMapIterable } from 'p-map';
+import { overridesFor } from '../config/logged-policy.js';
 import type { Settings } from '../config/schema.js';
 import { WardgateError } from '../errors.js';
 import type { Policy } from '../pipeline/combine-policy.js';
@@ -6,7 +7,8 @@ import { type Decision, type Finding, ruleOn } from '../pipeline/decide.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import type { PolicyOverrides } from '../pipeline/policy.js';
 import { attackScore, flaggedRanges, type Verdict } from '../pipeline/verdict.js';
-import { type AuditRecord, type AuditText, WITHHELD } from '../telemetry/audit-record.js';
+import { passageOf } from '../telemetry/audit-passages.js';
+import type { AuditRecord, AuditText } from '../telemetry/audit-record.js';
 import { wordsOnlyIn } from '../telemetry/audit-words.js';
 import { overlapping } from '../wire/ranges.js';
 import { splice } from '../wire/splice.js';
@@ -30,34 +32,22 @@ export class Rescorer {
   ) {}
 
   policyFor(record: AuditRecord): Policy {
-    return this.pipeline.policyWith(...this.levelsOf(record).slice(1));
+    return this.pipeline.policyWith(...overridesFor(record, this.settings));
   }
 
   /** Whether what one of these levels trusts holds for a request. A later level may take it back. */
   heeds(record: AuditRecord, levels: readonly PolicyOverrides[]): boolean {
-    const last = this.levelsOf(record).findLast(
+    const last = [this.settings.guard, ...overridesFor(record, this.settings)].findLast(
       (level) => level && (levels.includes(level) || level.trusted?.length === 0),
     );
     return last !== undefined && levels.includes(last);
-  }
-
-  private levelsOf({ provider: name, api: loggedApi, tenant }: AuditRecord): (PolicyOverrides | undefined)[] {
-    const { guard, providers, access } = this.settings;
-    // The gateway calls a provider without a label by its API.
-    const provider =
-      providers.find(({ label }) => label === name) ??
-      providers.find(({ label, api, config }) => !label && (api ?? config.api ?? loggedApi) === name);
-    return [guard, provider?.policy, access.keys.find((key) => key.name === tenant)?.policy];
   }
 
   /** Scores the texts that were flagged, and any others that `also` names. */
   async rescore(record: AuditRecord, policy: Policy, also: readonly AuditText[] = []): Promise<Rescored[]> {
     const rescored: Rescored[] = [];
     for (const logged of record.texts.filter((text) => text.flagged || also.includes(text))) {
-      const { origin = logged.source, with_documents: withDocuments } = logged;
-      const passage = { ...logged, origin, withDocuments, spans: [] };
-      const trusted = isTagged(logged, record) ? [] : policy.trusted;
-      const { findings } = await this.pipeline.ruleAgain([passage], { ...policy, trusted });
+      const { findings } = await this.pipeline.ruleAgain([passageOf(logged, record)], policy);
       rescored.push(...findings.map((finding) => ({ ...finding, logged })));
     }
     return rescored;
@@ -111,15 +101,6 @@ export function mapRecords<Result>(
 /** What `mode: block` makes of these texts. */
 export function decisionOn(rescored: readonly Rescored[], policy: Policy): Decision {
   return ruleOn(rescored, { ...policy, mode: 'block' }).decision;
-}
-
-export function isWithheld({ texts }: AuditRecord): boolean {
-  return texts.some(({ text }) => text === WITHHELD);
-}
-
-/** Nothing is trusted inside document tags. */
-export function isTagged({ source, origin, path }: AuditText, { texts }: AuditRecord): boolean {
-  return source === 'document' && !origin && texts.some((other) => other.with_documents && other.path === path);
 }
 
 /** Stand-ins can take a text just under the threshold that its original is over. It is still to be explained. */

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { withoutTrusted } from '../pipeline/passages.js';
+import { isTagged, isWithheld, passageOf } from '../telemetry/audit-passages.js';
 import type { AuditRecord, AuditText } from '../telemetry/audit-record.js';
 import type { Logs } from './logs.js';
-import { isTagged, isWithheld, type Rescorer } from './rescorer.js';
+import type { Rescorer } from './rescorer.js';
 import { sentencesOf, wordingOf } from './sentences.js';
 import { isFlagged } from './survey.js';
 import { Tally } from './tally.js';
@@ -86,8 +87,7 @@ export class Suspects {
       const turn = hashOfNewestTurn(record);
       const inRecord = new Set<Sightings>();
       for (const logged of record.texts.filter(({ flagged }) => flagged)) {
-        const passage = { ...logged, origin: logged.source, spans: [] };
-        const { text } = isTagged(logged, record) ? logged : withoutTrusted(passage, policy);
+        const { text } = withoutTrusted(passageOf(logged, record), policy);
         for (const sightings of this.seeIn(text, await rescorer.standInsIn(logged))) {
           sightings.inText(logged, record, turn);
           inRecord.add(sightings);

@@ -1,7 +1,8 @@
 import type { Decision } from '../pipeline/decide.js';
+import { isWithheld } from '../telemetry/audit-passages.js';
 import type { AuditRecord } from '../telemetry/audit-record.js';
 import type { Logs } from './logs.js';
-import { decisionOn, isWithheld, mapRecords, type Rescorer } from './rescorer.js';
+import { decisionOn, mapRecords, type Rescorer } from './rescorer.js';
 import { Tally } from './tally.js';
 
 export type Outcomes = Record<Decision, number>;

@@ -1,8 +1,9 @@
+import { overridesFor } from '../../config/logged-policy.js';
 import type { Settings } from '../../config/schema.js';
 import type { Pipeline } from '../../pipeline/pipeline.js';
 import { attackScore } from '../../pipeline/verdict.js';
+import { isWithheld, passageOf } from '../../telemetry/audit-passages.js';
 import type { AuditRecord } from '../../telemetry/audit-record.js';
-import { WITHHELD } from '../../telemetry/audit-record.js';
 import type { Warn } from '../options.js';
 import type { Replay } from '../result.js';
 
@@ -10,24 +11,12 @@ import type { Replay } from '../result.js';
 export async function replay(record: AuditRecord, pipeline: Pipeline, settings: Settings, warn: Warn): Promise<Replay> {
   const { request_id, time, decision, threshold, model, texts } = record;
   const was = { decision, score: highest(texts.map(({ score }) => score)), threshold, model };
-  if (texts.some(({ text }) => text === WITHHELD)) {
+  if (isWithheld(record)) {
     warn('The audit log withholds the text of some requests. They keep their recorded decisions.');
     return { request_id, time, was, now: was };
   }
-  // The gateway calls a provider without a label by its API.
-  const provider =
-    settings.providers.find(({ label }) => label === record.provider) ??
-    settings.providers.find(
-      ({ label, api, config }) => !label && (api ?? config.api ?? record.api) === record.provider,
-    );
-  const key = settings.access.keys.find(({ name }) => name === record.tenant);
-  const passages = texts.map((text) => ({
-    ...text,
-    origin: text.origin ?? text.source,
-    withDocuments: text.with_documents,
-    spans: [],
-  }));
-  const ruling = await pipeline.ruleAgain(passages, pipeline.policyWith(provider?.policy, key?.policy));
+  const passages = texts.map((text) => passageOf(text, record));
+  const ruling = await pipeline.ruleAgain(passages, pipeline.policyWith(...overridesFor(record, settings)));
   const used = ruling.worst?.verdict ?? was;
   const score = highest(ruling.findings.map(({ verdict }) => attackScore(verdict.maxScores)));
   const now = { decision: ruling.decision, score, threshold: used.threshold, model: used.model };
