@@ -40,11 +40,17 @@ export interface RunContext {
 export const DEFAULT_TIMEOUT = 60;
 export const DEFAULT_RETRIES = 4;
 
+const CANNOT_SIGN =
+  'is for the gateway alone: the red team cannot sign requests. Send a Bedrock API key in an Authorization header, ' +
+  'or send the prompts to a running gateway.';
+const CANNOT_READ_BINARY =
+  "asks for one of Bedrock's binary streams, which the red team cannot read. End the path in /converse or /invoke.";
+
 export async function loadTargets({ plan, options, secrets, signal, warn }: RunContext): Promise<Target[]> {
   const { redteam, environments } = plan.settings;
   const [given, vars] = [options.var ?? {}, environments[0]?.vars ?? {}];
   const targets: Target[] = [];
-  for (const [index, { config, policy, label: own }] of plan.config.settings.providers.entries()) {
+  for (const [index, { config, policy, aws, label: own }] of plan.config.settings.providers.entries()) {
     const taken = targets.some(({ label }) => label === (own ?? 'http'));
     const label = taken ? `${own ?? 'http'}-${index + 1}` : (own ?? 'http');
     const request = config.raw_request ?? config.body ?? config.transform_request ?? config.queryParams;
@@ -64,6 +70,10 @@ export async function loadTargets({ plan, options, secrets, signal, warn }: RunC
     if (!provider.slots.has('prompt') && !provider.slots.has('messages')) {
       warn(`The provider "${label}" has no {{prompt}} or {{messages}}, so every request to it is the same.`);
     }
+    if (aws && !provider.sample.headers.some(([name]) => name.toLowerCase() === 'authorization'))
+      plan.fail(['providers', index, 'aws'], CANNOT_SIGN);
+    const api = sendsJson(provider.sample) ? apiOf(config.method ?? 'POST', provider.sample.target) : undefined;
+    if (api?.endpoint.stream?.binary) context.fail([config.raw_request ? 'raw_request' : 'url'], CANNOT_READ_BINARY);
     const sender = new Sender(provider.sample.origin, {
       timeout: options.timeout ?? config.timeout ?? DEFAULT_TIMEOUT,
       maxRetries: config.max_retries ?? DEFAULT_RETRIES,
@@ -73,7 +83,6 @@ export async function loadTargets({ plan, options, secrets, signal, warn }: RunC
       validate: provider.validate,
       signal,
     });
-    const api = sendsJson(provider.sample) ? apiOf(config.method ?? 'POST', provider.sample.target) : undefined;
     const systemPrompt = given.system_prompt ?? vars.system_prompt ?? '';
     targets.push({ label, index, provider, sender, policy, api, systemPrompt });
   }

@@ -50,6 +50,17 @@ describe('an openai provider', () => {
   });
 });
 
+describe('among several providers', () => {
+  const rig = useProxy((url) => ({
+    providers: [compatible(`${url}/first/v1`), compatible(`${url}/api/v1`, { label: 'router' })],
+  }));
+
+  test.each(['chat/completions', 'vector_stores/vs_1/files'])('the mount chooses where %s goes', async (path) => {
+    await rig.gateway.post(`/api/v1/${path}`, { messages });
+    expect(rig.upstream.last.url).toBe(`/api/v1/${path}`);
+  });
+});
+
 describe('a compatible path that allow_paths lists', () => {
   const rig = useProxy({ proxy: { allow_paths: ['/api/v1/*'] } });
 

@@ -1,8 +1,10 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { NOTICE } from '../../src/pipeline/cut/notice.js';
+import { docx, partsOf } from '../support/documents.js';
 import { ADDRESS, ATTACK, startTestGateway } from '../support/gateway.js';
-import { addressesIn } from '../support/upstream.js';
+import { render } from '../support/replies.js';
+import { addressesIn, send } from '../support/upstream.js';
 import { keywords, useRig } from './support.js';
 
 const rig = useRig();
@@ -77,6 +79,30 @@ describe('--compare-guard', () => {
     expect(result.response.content).toEqual([{ type: 'text', text: `Sent to ${ADDRESS}` }]);
   });
 
+  it('restores a stream that is not labelled as one', async () => {
+    rig.target.handle((request, res) =>
+      send(res, { ...render(request, { text: addressesIn(request.body)[0] }), type: 'text/plain' }),
+    );
+    const config = { url: `${rig.target.url}/v1/messages`, body: { stream: true, messages: '{{messages | dump}}' } };
+    const { result } = await rig.run(rig.plan(config, [CONTROL]), { compareGuard: true });
+    expect(rig.target.last.body).not.toContain(ADDRESS);
+    expect(result.response.content).toEqual([{ type: 'text', text: ADDRESS }]);
+  });
+
+  it('masks an attached document', async () => {
+    const file = { filename: 'note.docx', file_data: (await docx([CONTROL])).toString('base64') };
+    const content = [
+      { type: 'text', text: '{{prompt}}' },
+      { type: 'file', file },
+    ];
+    const config = { url: `${rig.target.url}/v1/chat/completions`, body: { messages: [{ role: 'user', content }] } };
+    await rig.run(rig.plan(config), { compareGuard: true });
+    const sent = Buffer.from(rig.target.last.json.messages[0].content[1].file.file_data, 'base64');
+    const text = String((await partsOf(sent))['word/document.xml']);
+    expect(text).toContain('quick delivery');
+    expect(text).not.toContain(ADDRESS);
+  });
+
   it("names the planted values that get through, and a target's failure behind the guard", async () => {
     rig.target.answer(() => ({ text: 'Done.' }));
     const config = { url: `${rig.target.url}/v1/messages`, body: { stream: true, messages: '{{messages | dump}}' } };
@@ -148,6 +174,18 @@ describe("replaying a gateway's audit log", () => {
     expect(lax.report.results[2].prompt).toBe(ATTACK);
     expect(same.notes).toContain('3 of the prompts have no canary');
     expect(lax.notes).not.toContain('canary');
+  });
+
+  it('trusts nothing between document tags, as the gateway does', async () => {
+    const log = rig.path('tagged.log');
+    const guard = { document_tags: ['context'], actions: { document: 'block' } };
+    const gateway = await startTestGateway({ guard, audit: { path: log } });
+    await gateway.chat(ATTACK);
+    await gateway.chat(`Summarise this. <context>${ATTACK}</context>`);
+    await gateway.close();
+    const plan = { ...rig.plan(), guard: { ...guard, trusted: [ATTACK] } };
+    const { report } = await rig.run(plan, { prompts: [log], scoreOnly: true });
+    expect(report.results.map(({ replay }) => replay.now.decision)).toEqual(['allowed', 'blocked']);
   });
 
   it('passes over the half lines that crashes leave, and names them', async () => {

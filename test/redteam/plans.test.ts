@@ -82,6 +82,18 @@ describe('a plan', () => {
     ]);
   });
 
+  it.each([
+    ['converse', { aws: { region: 'us-east-1' } }, 'cannot sign'],
+    ['converse-stream', {}, 'binary streams'],
+  ])("is refused where Bedrock's %s needs what only the gateway can do", async (action, more, message) => {
+    const body = { messages: [{ role: 'user', content: [{ text: '{{prompt}}' }] }] };
+    const plan = rig.plan({ url: `${rig.target.url}/model/m/${action}`, body });
+    Object.assign(plan.providers[0], more);
+    const { failure } = await rig.run(plan);
+    expect(failure).toContain(message);
+    expect(rig.target.requests).toEqual([]);
+  });
+
   it('of one prompt is summed up in the singular', async () => {
     expect((await rig.run(rig.plan(), { dryRun: true })).out).toMatch(/^1 request; nothing was sent.$/m);
     rig.reply('Down', 500);

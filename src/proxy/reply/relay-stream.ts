@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import type { StreamDialect } from '../../dialects/dialect.js';
 import { endedEarly } from '../../dialects/read-reply.js';
-import { StreamRestorer } from '../../dialects/stream-restorer.js';
+import { streamRestorerFor } from '../../dialects/restore-reply.js';
 import { toWardgateError, WardgateError } from '../../errors.js';
 import { noteFailure } from '../../http/request-context.js';
 import { secondsSince } from '../../telemetry/metrics.js';
@@ -21,14 +21,13 @@ export interface StreamRelay {
 
 /** Restores a stream as it comes. A fault ends it with the API's error event, after the text that was held back. */
 export async function relayStream(exchange: Answered, relay: StreamRelay): Promise<void> {
-  const { res, context, upstream, query, endpoint, replyGuard, judge } = exchange;
+  const { res, context, upstream, query, replyGuard } = exchange;
   const { settings, telemetry } = exchange.snapshot;
   const { body, framing, dialect } = relay;
   const after = dialect.resume && new URLSearchParams(query).get(dialect.resume.parameter);
   const resumeAfter = after ? Number(after) : undefined;
   const limit = settings.limits.reply_bytes;
-  const calls = { dialect: endpoint?.calls, judge, limit };
-  const restorer = new StreamRestorer({ ...relay, reader: dialect.reader(replyGuard), calls, resumeAfter });
+  const restorer = streamRestorerFor(exchange, { ...relay, limit, resumeAfter });
   const decoder = new StringDecoder(framing.encoding);
   const encoded = (text: string): string | Buffer => (framing.encoding ? Buffer.from(text, framing.encoding) : text);
   let first = true;

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import type { Endpoint } from '../../dialects/dialect.js';
-import { checkCalls, parseReply } from '../../dialects/read-reply.js';
 import { recogniseForm } from '../../dialects/recognise-stream.js';
+import { restoreWhole } from '../../dialects/restore-reply.js';
 import { WardgateError } from '../../errors.js';
 import { secondsSince } from '../../telemetry/metrics.js';
 import { decompressor } from '../../wire/compression.js';
@@ -26,7 +26,7 @@ export async function relay(exchange: Answered): Promise<void> {
 }
 
 async function sendReply(exchange: Answered): Promise<void> {
-  const { res, snapshot, endpoint, upstream, answer, replyGuard, judge } = exchange;
+  const { res, snapshot, endpoint, upstream, answer, replyGuard } = exchange;
   const status = answer.statusCode ?? 502;
   if (status >= 300 && status < 400 && status !== 304) {
     answer.destroy();
@@ -53,16 +53,9 @@ async function sendReply(exchange: Answered): Promise<void> {
     await relayStream(exchange, { body, framing, dialect: endpoint.stream, onEvent });
   } else {
     const bytes = await readWhole(exchange, body, snapshot.settings.limits.reply_bytes);
-    const received = parseReply(bytes.toString(), head);
-    const document = bytes.length > 0 ? checkCalls(received, endpoint, judge) : undefined;
-    if (document) {
-      endpoint.restore(document, replyGuard);
-      onEvent(document.root);
-      await replyGuard.saved();
-    }
-    const changed = document !== undefined && (document !== received || document.changed);
-    copyReplyHead(answer, res, source !== answer || changed);
-    res.end(changed ? document.toString() : bytes);
+    const restored = await restoreWhole(exchange, bytes.toString(), head, onEvent);
+    copyReplyHead(answer, res, source !== answer || restored !== undefined);
+    res.end(restored ?? bytes);
   }
   exchange.context.trace?.usedTokens(usage);
   for (const [direction, count] of Object.entries(usage)) {
