@@ -1,4 +1,5 @@
 import type { Field } from '../content/find-texts.js';
+import { extend } from '../extend.js';
 import type { Mapping } from '../mask/types.js';
 import { Chain, type Reference, type StoredState } from './chains.js';
 import type { Cleared } from './decide.js';
@@ -54,7 +55,7 @@ export async function mask(request: Cleared, parts: Parts): Promise<Masked> {
   if (!enabled) {
     // Even so, a reply may have had cut texts put back.
     const maskedTexts = new Map([...relayed].map(([field, { text }]) => [field, text]));
-    return { ...request, ...(await finish(maskedTexts)), maskedToCut: new Map(), replaced: undefined };
+    return extend(request, { maskedToCut: new Map(), replaced: undefined, ...(await finish(maskedTexts)) });
   }
 
   const pdfs = await passingPdfs(request, masker);
@@ -65,7 +66,7 @@ export async function mask(request: Cleared, parts: Parts): Promise<Masked> {
   if (unmasked) observer.unmasked?.(unmasked);
   // Saved before forwarding, since the provider may keep the text even if we never see its reply.
   if (stored?.sendsText) await chain?.extend(conversation);
-  return { ...request, ...(await finish(texts)), maskedToCut: kept, replaced, unmasked };
+  return extend(request, { maskedToCut: kept, replaced, unmasked, ...(await finish(texts)) });
 }
 
 /** Only for a request without texts, since the function keeps the request for as long as its reply lasts. */
