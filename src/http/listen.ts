@@ -5,6 +5,10 @@ import { WardgateError } from '../errors.js';
 
 /** Above the 60 s that load balancers keep an idle connection, so that they are the ones to close it. */
 const KEEP_ALIVE_MS = 75_000;
+/** A batch is read no faster than it is guarded, which outlasts Node's 300 s. `limits.upload_timeout` ends a stalled one. */
+const REQUEST_TIMEOUT_MS = 6 * 60 * 60 * 1000;
+/** How long the rest of a body may take once it has been answered, when nothing else watches it. */
+const LEFTOVER_BODY_MS = 300_000;
 const IDLE_SWEEP_MS = 50;
 
 export interface Listener {
@@ -24,7 +28,11 @@ export async function listen(
   port: number,
   options: ServerOptions = {},
 ): Promise<Listener> {
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, ...options }, handler);
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_TIMEOUT_MS, ...options },
+    handler,
+  );
+  server.on('request', limitLeftoverBody);
   try {
     await once(server.listen({ host, port, backlog: 4096 }), 'listening');
   } catch (error) {
@@ -35,6 +43,20 @@ export async function listen(
   const url = `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
   return { url, close: (graceMs) => drain(server, graceMs) };
 }
+
+const limitLeftoverBody: RequestListener = (req, res) => {
+  res.once('finish', () => {
+    if (req.complete) return;
+    const { socket } = req;
+    const timer = setTimeout(() => socket.destroy(), LEFTOVER_BODY_MS).unref();
+    const stop = (): void => {
+      clearTimeout(timer);
+      socket.off('close', stop);
+    };
+    req.once('end', stop);
+    socket.once('close', stop);
+  });
+};
 
 async function drain(server: Server, graceMs: number): Promise<void> {
   // A kept-alive connection becomes idle only when its request ends, and a busy client must be told to leave.
