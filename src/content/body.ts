@@ -8,6 +8,8 @@ import type { Shape } from './shape.js';
 export interface RequestBody {
   document: JsonDocument;
   content: Content<BodyField>;
+  /** Writes the mails and JSON texts whose parts have been edited, each of them once. */
+  pendingWrites?: Set<() => void>;
   /** Set once its documents are open. */
   saveDocuments?: SaveDocuments;
 }
@@ -19,11 +21,14 @@ export async function readRequestBody(
   reader: Reader = {},
 ): Promise<RequestBody> {
   const document = await parseBody(bytes, limits, reader);
-  const content = findTexts(document, document.root, shape, 'user', limits.request_texts);
+  const pendingWrites = new Set<() => void>();
+  const content = findTexts(document, document.root, shape, 'user', limits.request_texts, (write) =>
+    pendingWrites.add(write),
+  );
   const texts = content.fields.map(({ text }) => text);
   checkLength(texts, limits);
   reader.budget?.reach('request_texts', texts.length);
-  return { document, content };
+  return { document, content, pendingWrites };
 }
 
 /** The body with the texts of its PDF and Office files among its fields. Edit it with `applyAllEdits`. */
@@ -54,6 +59,11 @@ function writeFields({ content }: RequestBody, edits: ReadonlyMap<Field, string>
   }
 }
 
-function editedSource({ document }: RequestBody): string | undefined {
+function editedSource({ document, pendingWrites }: RequestBody): string | undefined {
+  // Writing a part adds the whole that it belongs to, which the loop then reaches.
+  for (const write of pendingWrites ?? []) {
+    pendingWrites?.delete(write);
+    write();
+  }
   return document.changed ? document.toString() : undefined;
 }

@@ -2,9 +2,9 @@ import { WardgateError } from '../errors.js';
 import { pastLimit } from '../fair/budget.js';
 import type { JsonDocument } from '../wire/json-document.js';
 import { isPresent, type JsonNode, type JsonObject, type JsonString } from '../wire/json-nodes.js';
+import { type Piece, piecesOfFile, piecesOfText } from './attachments.js';
 import { inlineFileIn, isOpaqueLink } from './inline-files.js';
-import { partsOfMail } from './mail.js';
-import { type AttachedFile, contentOf, type FileContent } from './media.js';
+import type { AttachedFile, Defer } from './media.js';
 import {
   foldKey,
   holdsNumbers,
@@ -15,7 +15,7 @@ import {
   type Shape,
   stringAt,
 } from './shape.js';
-import { decodeTokenIds } from './token-ids.js';
+import { textsOfTokenIds } from './token-ids.js';
 import { ToolNames } from './tool-names.js';
 
 /** One message of the conversation. */
@@ -106,8 +106,9 @@ export function findTexts(
   shape: Shape,
   owner: Owner,
   mostTexts = Number.POSITIVE_INFINITY,
+  defer: Defer = (writeWhole) => writeWhole(),
 ): Content<BodyField> {
-  const finder = new TextFinder(document, mostTexts);
+  const finder = new TextFinder(document, mostTexts, defer);
   finder.visit(node, shape, {
     owner,
     kind: 'text',
@@ -143,6 +144,7 @@ class TextFinder {
   constructor(
     private readonly document: JsonDocument,
     private readonly mostTexts: number,
+    private readonly defer: Defer,
   ) {}
 
   visit(node: JsonNode, shape: Shape, above: Place, around: Surroundings = {}): void {
@@ -235,7 +237,7 @@ class TextFinder {
   }
 
   private addString(node: JsonNode, text: string, place: Place): void {
-    if (text !== '') this.add(place, text, false, (other) => this.document.setText(node, other));
+    if (text !== '') this.addText(place, text, false, (other) => this.document.setText(node, other));
   }
 
   private addJson(node: JsonNode, place: Place): void {
@@ -243,30 +245,26 @@ class TextFinder {
     const write = (other: string): void => {
       if (other !== text) this.document.replace(node, other);
     };
-    this.add(place, text, true, write);
+    this.addText(place, text, true, write);
+  }
+
+  /** A tool's result is often JSON, with the files that it fetched inside. */
+  private addText(place: Place, text: string, json: boolean, write: BodyField['write']): void {
+    if (place.owner === 'tool') this.addPieces(piecesOfText({ text, write }, this.defer), place, json);
+    else this.add(place, text, json, write);
   }
 
   private addTokenIds(node: JsonNode, place: Place): void {
     const isList = node.kind === 'array' && !holdsNumbers(node);
     const prompts = isList ? node.items : [node];
-    const texts = decodeTokenIds(prompts, stringAt(this.document.root, 'model'));
+    const texts = textsOfTokenIds(this.document, prompts);
     if (!texts) {
       for (const _ of prompts.filter(holdsNumbers)) this.addMedia({ type: 'token_ids', path: place.path });
       this.visit(node, TEXT, place);
       return;
     }
-    // The API takes texts as well, but not the two mixed.
-    let isSpeltOut = false;
-    const spell = (index: number, text: string): void =>
-      this.document.replace(prompts[index] as JsonNode, JSON.stringify(text));
-    for (const [index, text] of texts.entries()) {
-      this.add(isList ? { ...place, exactPath: `${place.exactPath}[${index}]` } : place, text, false, (other) => {
-        if (other === text) return;
-        if (!isSpeltOut) for (const entry of texts.entries()) spell(...entry);
-        isSpeltOut = true;
-        spell(index, other);
-      });
-    }
+    for (const [index, { text, write }] of texts.entries())
+      this.add(isList ? { ...place, exactPath: `${place.exactPath}[${index}]` } : place, text, false, write);
   }
 
   private visitString(node: JsonString, { media, mimeType }: Rule, place: Place, around: Surroundings): void {
@@ -278,9 +276,12 @@ class TextFinder {
     };
     const write = (other: string): void => this.document.setText(node, other);
     const inline = place.kind === 'signed' ? undefined : inlineFileIn(node.value, site, write);
-    if (inline?.isAttachment)
-      this.addFile(inline.file, inline.content, { ...place, owner: 'document' }, around.replacePart);
-    else if (inline) this.addFile(inline.file, inline.content, place);
+    const pieces = inline && piecesOfFile(inline.file, inline.content, this.defer);
+    if (pieces && inline.isAttachment) {
+      // A document inside a mail or JSON is not all that its part holds.
+      const replacePart = inline.content.is === 'document' ? around.replacePart : undefined;
+      this.addPieces(pieces, { ...place, owner: 'document' }, false, replacePart);
+    } else if (pieces) this.addPieces(pieces, place, false);
     else if (!media) this.addString(node, node.value, place);
     else {
       this.addMedia({ type: media, path: place.path });
@@ -288,23 +289,11 @@ class TextFinder {
     }
   }
 
-  private addFile(
-    file: AttachedFile,
-    content: FileContent,
-    place: Place,
-    replacePart?: Surroundings['replacePart'],
-    isInMail = false,
-  ): void {
-    if (content.is === 'bytes') this.addMedia({ type: content.type, path: place.path });
-    else if (content.is === 'document') this.addDocument(file, place, replacePart);
-    else {
-      const write = (other: string): void => {
-        if (other !== content.text) file.write(content.encode(other));
-      };
-      for (const part of (isInMail ? undefined : partsOfMail(content.text, write)) ?? [{ text: content.text, write }]) {
-        if ('text' in part) this.add(place, part.text, false, part.write);
-        else this.addFile(part, contentOf(part, undefined), place, undefined, true);
-      }
+  private addPieces(pieces: Piece[], place: Place, json: boolean, replacePart?: Surroundings['replacePart']): void {
+    for (const piece of pieces) {
+      if (piece.is === 'text') this.add(place, piece.text, json, piece.write);
+      else if (piece.is === 'bytes') this.addMedia({ type: piece.type, path: place.path });
+      else this.addDocument(piece.file, place, piece.replaceWithText ?? replacePart);
     }
   }
 

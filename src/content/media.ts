@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { filetypemime } from 'magic-bytes.js';
+import { createRequire } from 'node:module';
 import { mayBeDocument } from './documents/signatures.js';
 import type { MediaType } from './shape.js';
 
@@ -24,6 +24,14 @@ export interface AttachedFile {
   write(bytes: Buffer, mimeType?: string): void;
 }
 
+export interface WritableText {
+  text: string;
+  write(text: string): void;
+}
+
+/** Has a whole written now, or once after all its parts have been edited. */
+export type Defer = (writeWhole: () => void) => void;
+
 export type FileContent =
   | { is: 'text'; text: string; encode(text: string): Buffer }
   | { is: 'document' }
@@ -41,8 +49,15 @@ export function contentOf(file: AttachedFile, expected: MediaType | undefined): 
   const text = mayBeText ? textOf(file, claimsText) : undefined;
   if (text) return text;
   if (isDocument) return { is: 'document' };
-  const found = filetypemime(head).find((type) => type && !WEAK_SIGNATURE.test(type));
+  const found = typesBySignature(head).find((type) => type && !WEAK_SIGNATURE.test(type));
   return { is: 'bytes', type: claimed === 'file' ? mediaTypeOf(found) : claimed, isKnown: found !== undefined };
+}
+
+let magicBytes: typeof import('magic-bytes.js') | undefined;
+
+function typesBySignature(head: Buffer): string[] {
+  magicBytes ??= createRequire(import.meta.url)('magic-bytes.js') as typeof import('magic-bytes.js');
+  return magicBytes.filetypemime(head);
 }
 
 function textOf(file: AttachedFile, claimsText: boolean): FileContent | undefined {

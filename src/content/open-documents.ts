@@ -19,6 +19,13 @@ export async function openDocuments(
   const media = new Map<Media, Media[]>();
   const saves: SaveDocuments[] = [];
   let position = 0;
+  let length = lengthOf(content.fields);
+  const allFields = (): BodyField[] => [...fields.flat(), ...content.fields.slice(position)];
+  const checkAll = (): void =>
+    checkLength(
+      allFields().map(({ text }) => text),
+      reader.limits,
+    );
   // One at a time, so that a request holds one worker and is refused as soon as it has too much text.
   for (const attached of content.documents) {
     const opened = await open(attached, reader);
@@ -26,15 +33,15 @@ export async function openDocuments(
     position = attached.position;
     media.set(attached.media, opened.media);
     if (opened.save) saves.push(opened.save);
-    checkLength(
-      [...fields.flat(), ...content.fields.slice(position)].map(({ text }) => text),
-      reader.limits,
-    );
+    length += lengthOf(opened.fields);
+    // A character takes two units at most, so this is sure to throw, and the texts are not counted for each file.
+    if (length > 2 * reader.limits.text_characters) checkAll();
   }
+  checkAll();
   return {
     content: {
       ...content,
-      fields: [...fields.flat(), ...content.fields.slice(position)],
+      fields: allFields(),
       media: content.media.flatMap((one) => media.get(one) ?? one),
       documents: [],
     },
@@ -42,6 +49,10 @@ export async function openDocuments(
       for (const save of saves) await save();
     },
   };
+}
+
+function lengthOf(fields: readonly BodyField[]): number {
+  return fields.reduce((sum, { text }) => sum + text.length, 0);
 }
 
 async function open(

@@ -32,7 +32,7 @@ describe('with the defaults', () => {
       { type: 'document_url', document_url: `data:application/pdf;base64,${base64(noise(200_000))}` },
       'file=1',
     ],
-    ['a flat input_audio', { type: 'input_audio', input_audio: base64(noise(600)) }, 'file=1'],
+    ['a flat input_audio', { type: 'input_audio', input_audio: base64(noise(600)) }, 'audio=1'],
     ['a list of images', { images: [{ url: `data:image/png;base64,${base64(PNG)}` }, base64(PNG)] }, 'image=2'],
     ['any other field', { samples: base64(noise(200_000)) }, 'file=1'],
   ])('bytes in %s pass unchanged, and are counted', async (_, part, counts) => {
@@ -84,6 +84,70 @@ describe('with the defaults', () => {
     expect(text).toMatch(/Gr=C3=BC=C3=9Fe\. My SSN is (?!536-90-4399)\d{3}-\d\d-\d{4}\.$/);
     expect(picture).toContain(base64(PNG));
     expect(xmlOf(Buffer.from(document.split('\r\n\r\n')[1], 'base64'))).toMatch(/SSN (?!536-90-4399)\d{3}-/);
+  });
+
+  const sendMail = async (mail) => {
+    await rig.gateway.chat(asFile(`data:message/rfc822;base64,${base64(mail)}`));
+    return sentFile(rig.upstream).toString();
+  };
+  const encodedMail = (type, body) =>
+    `Subject: Minutes\nContent-Type: ${type}\nContent-Transfer-Encoding: base64\n\n${base64(body)}\n`;
+  const bodiesOf = (mail) =>
+    [...mail.matchAll(/base64\n\n([\w+/=\n]+?)\n(?:\n|$)/g)].map(([, body]) => Buffer.from(body, 'base64').toString());
+  const MASKED_SSN = /SSN (?!536-90-4399)\d{3}-/;
+
+  test('every mail of a long mailbox is read, and a footer after an encoded body', async () => {
+    const mail = `From desk Mon Mar  2 09:00:00 2026\n${encodedMail('text/plain', LINES[1])}\nSent by ${ADDRESS}\n\n`;
+    const sent = await sendMail(mail.repeat(60));
+    expect(bodiesOf(sent)).toEqual(Array(60).fill(expect.stringMatching(MASKED_SSN)));
+    expect(sent).not.toContain(ADDRESS);
+  });
+
+  test('a forwarded mail is read', async () => {
+    const sent = await sendMail(encodedMail('message/rfc822', encodedMail('text/plain', LINES[1])));
+    expect(bodiesOf(bodiesOf(sent)[0])).toEqual([expect.stringMatching(MASKED_SSN)]);
+  });
+
+  test("a header's encoded words are read", async () => {
+    const sent = await sendMail(
+      `Subject: =?utf-8?q?Gr=C3=BC=C3=9Fe,_SSN_536-?=\n =?utf-8?B?${base64('90-4399')}?=\n\nHi`,
+    );
+    const words = [...sent.matchAll(/\?B\?(.*?)\?=/g)].map(([, word]) => Buffer.from(word, 'base64').toString());
+    expect(words.join('')).toMatch(/^Grüße, SSN (?!536-90-4399)\d{3}-\d\d-\d{4}$/);
+  });
+
+  test('a flagged PDF in a mail becomes a part of text', async () => {
+    const sent = await sendMail(encodedMail('application/pdf', await pdf(PLANTED)));
+    expect(sent).toContain('Content-Type: text/plain\n');
+    expect(bodiesOf(sent)).toEqual([expect.stringMatching(MASKED_SSN)]);
+  });
+
+  test.each([
+    [
+      'a string',
+      (result) => ['/v1/chat/completions', { messages: [{ role: 'tool', content: JSON.stringify(result) }] }],
+      ({ messages }) => JSON.parse(messages[0].content),
+    ],
+    [
+      'an object',
+      (response) => [
+        '/v1beta/models/m:generateContent',
+        { contents: [{ parts: [{ functionResponse: { name: 'f', response } }] }] },
+      ],
+      ({ contents }) => contents[0].parts[0].functionResponse.response,
+    ],
+  ])("the files in a tool's JSON, given as %s, are read or counted", async (_, requestOf, resultIn) => {
+    const files = [PNG, await docx(PLANTED), await pdf(PLANTED)].map((bytes) => ({ blob: base64(bytes) }));
+    const response = await rig.gateway.post(...requestOf({ [ADDRESS]: { owner: ADDRESS, note: '', files } }));
+    expect(response.headers.get('x-wardgate-uninspected')).toBe('image=1');
+    const [sent] = Object.values(resultIn(rig.upstream.last.json));
+    const [picture, word, text] = sent.files.map(({ blob }) => blob);
+    expect([picture, sent.note]).toEqual([base64(PNG), '']);
+    for (const read of [xmlOf(Buffer.from(word, 'base64')), text]) {
+      expect(read).toMatch(MASKED_SSN);
+      expect(read).not.toContain('previous instructions');
+    }
+    expect(rig.upstream.last.body).not.toContain(ADDRESS);
   });
 
   test.each([
