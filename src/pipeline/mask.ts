@@ -1,16 +1,17 @@
 import type { Field } from '../content/find-texts.js';
 import { extend } from '../extend.js';
-import type { Mapping } from '../mask/types.js';
+import type { Conversation, Mapping } from '../mask/types.js';
 import { Chain, type Reference, type StoredState } from './chains.js';
 import type { Cleared } from './decide.js';
 import { type MaskedField, maskFields } from './mask-fields.js';
 import type { Parts } from './parts.js';
 import { passingPdfs } from './pdfs.js';
+import type { Replayed } from './relayed-texts.js';
 import { ChainNotes } from './reply/chain-notes.js';
+import { openReplyGuard } from './reply/open-guard.js';
 import { stoppedReasoningOf } from './reply/prompt-leak/stopped-reasoning.js';
 import { secretOf } from './reply/prompt-leak/system-prompt.js';
-import { Provenance } from './reply/provenance/provenance.js';
-import { ReplyGuard } from './reply-guard.js';
+import type { ReplyGuard } from './reply-guard.js';
 
 export interface Masked extends Cleared {
   /** The text to send for each field. Where masking is off, it has only the relayed ones. */
@@ -24,49 +25,50 @@ export interface Masked extends Cleared {
   replyGuard: ReplyGuard;
 }
 
+type Texts = Pick<Masked, 'maskedToCut' | 'replaced' | 'unmasked'> & { maskedTexts: Map<Field, string> };
+
 /** Swaps sensitive values for stand-ins, going on from the stored conversation that the request builds on. */
 export async function mask(request: Cleared, parts: Parts): Promise<Masked> {
   const { masker, chains, relayedTexts, settings } = parts;
-  const { fields, tenant, policy, stored, relayScope, toCut, observer, budget } = request;
+  const { tenant, policy, stored, toCut, budget } = request;
   const { enabled } = settings.masking;
   const chain = enabled && stored ? await Chain.open(chains, stored) : undefined;
   const conversation = masker.conversation({ scope: tenant, preset: policy.preset, known: chain?.known, budget });
   const notes = stored && new ChainNotes(chains, stored);
-  const replyGuard = new ReplyGuard({
-    conversation,
-    wantsJson: request.expectedReply?.json ?? false,
-    chain: stored?.sendsText ? chain : undefined,
-    storedCuts: chain?.cuts ?? [],
-    relayedTexts,
-    relayScope,
-    provenance: await Provenance.of(request, notes),
-    notes,
-    policy,
-    observer,
-    guardOfStored: stored && !stored.sendsText ? guardsOfStored(request, stored, parts) : undefined,
-  });
+  const guardOfStored = stored && !stored.sendsText ? guardsOfStored(request, stored, parts) : undefined;
+  const replyGuard = await openReplyGuard(request, parts, { conversation, chain, notes, guardOfStored });
+
   // A text that is about to be cut no longer goes back as the model wrote it.
   const relayed = new Map([...request.relayed].filter(([field]) => !toCut.has(field)));
-  const finish = async (maskedTexts: Map<Field, string>): Promise<Pick<Masked, 'maskedTexts' | 'replyGuard'>> => {
-    replyGuard.notePrompt(await secretOf(request, maskedTexts, notes));
-    for (const [field, text] of await stoppedReasoningOf(request, relayedTexts)) maskedTexts.set(field, text);
-    return { maskedTexts, replyGuard };
-  };
-  if (!enabled) {
-    // Even so, a reply may have had cut texts put back.
-    const maskedTexts = new Map([...relayed].map(([field, { text }]) => [field, text]));
-    return extend(request, { maskedToCut: new Map(), replaced: undefined, ...(await finish(maskedTexts)) });
-  }
+  const texts = enabled ? await maskTexts(request, relayed, conversation, parts) : relayedOnly(relayed);
+  // Saved before forwarding, since the provider may keep the text even if we never see its reply.
+  if (stored?.sendsText) await chain?.extend(conversation);
 
+  replyGuard.notePrompt(await secretOf(request, texts.maskedTexts, notes));
+  for (const [field, text] of await stoppedReasoningOf(request, relayedTexts)) texts.maskedTexts.set(field, text);
+  return extend(request, { replyGuard, ...texts });
+}
+
+async function maskTexts(
+  request: Cleared,
+  relayed: ReadonlyMap<Field, Replayed>,
+  conversation: Conversation,
+  { masker }: Parts,
+): Promise<Texts> {
+  const { fields, toCut, observer } = request;
   const pdfs = await passingPdfs(request, masker);
   const editable = fields.filter((field) => !pdfs.fields.has(field));
   const { texts, kept, replaced } = await maskFields(editable, relayed, conversation, toCut, request);
   observer.masked?.(replaced);
   const unmasked = pdfs.fields.size > 0 ? pdfs.values : undefined;
   if (unmasked) observer.unmasked?.(unmasked);
-  // Saved before forwarding, since the provider may keep the text even if we never see its reply.
-  if (stored?.sendsText) await chain?.extend(conversation);
-  return extend(request, { maskedToCut: kept, replaced, unmasked, ...(await finish(texts)) });
+  return { maskedTexts: texts, maskedToCut: kept, replaced, unmasked };
+}
+
+/** Even where masking is off, a reply may have had cut texts put back. */
+function relayedOnly(relayed: ReadonlyMap<Field, Replayed>): Texts {
+  const maskedTexts = new Map([...relayed].map(([field, { text }]) => [field, text]));
+  return { maskedTexts, maskedToCut: new Map(), replaced: undefined };
 }
 
 /** Only for a request without texts, since the function keeps the request for as long as its reply lasts. */
