@@ -5,7 +5,7 @@ import type { Telemetry } from '../telemetry/telemetry.js';
 import { contextOf, noteFailure, setDecision } from './request-context.js';
 
 /** Answers with an error in the shape of the API that was called. */
-export function sendError(telemetry: Telemetry, res: Response, cause: unknown): void {
+function sendError(telemetry: Telemetry, res: Response, cause: unknown): void {
   const { record, errorBody, signal, forwarded } = contextOf(res);
   if (signal.aborted || res.writableEnded) return;
   const error = cause instanceof URIError ? badEscape() : toWardgateError(cause);

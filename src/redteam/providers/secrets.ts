@@ -12,7 +12,7 @@ const SHORTEST = 3;
 /** A value of this length is no part of an ordinary word. */
 const UNMISTAKABLE = 8;
 
-export function namesCredential(name: string): boolean {
+function namesCredential(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').replace(/[^A-Za-z]+/g, '_');
   return CREDENTIAL_WORD.test(words.toLowerCase());
 }
