@@ -26,8 +26,8 @@ export interface ConversationParts {
 /** A longer text could not be sketched or checked in one step. */
 const LONGEST_REMEMBERED = 8 * SLICE;
 
-/** The stand-ins of a shorter lone text are derived about as quickly as they are looked up. */
-const SHORTEST_DERIVED_ONCE = 256;
+/** To remember a shorter lone text costs more than the rare repeat saves. */
+const SHORTEST_KEPT_ALONE = 256;
 
 /** A piece, and all that is known of it in this call. */
 interface Reading {
@@ -86,10 +86,11 @@ export class MaskingConversation implements Conversation {
 
   async mask(pieces: readonly Piece[], signal?: AbortSignal): Promise<MaskedPiece[]> {
     signal?.throwIfAborted();
-    const found = await this.#find(pieces, signal);
     // A lone text is no conversation, and is seldom sent again.
     const isRemembered = pieces.length > 1;
-    if (!isRemembered && (pieces[0]?.text.length ?? 0) < SHORTEST_DERIVED_ONCE) this.#state = undefined;
+    const once = !isRemembered && (pieces[0]?.text.length ?? 0) < SHORTEST_KEPT_ALONE;
+    const found = await this.#find(pieces, once, signal);
+    if (once) this.#state = undefined;
     const readings = pieces.map((piece, index): Reading => {
       const own = found[index] as FoundSpans;
       const text = new SketchedText(piece.text, own.id, isRemembered ? this.#cache : undefined);
@@ -137,8 +138,8 @@ export class MaskingConversation implements Conversation {
     return createRestorer(this.#ledger.standIns);
   }
 
-  async #find(pieces: readonly Piece[], signal: AbortSignal | undefined): Promise<FoundSpans[]> {
-    const search = { policy: this.#policy, budget: this.#budget, signal };
+  async #find(pieces: readonly Piece[], once: boolean, signal: AbortSignal | undefined): Promise<FoundSpans[]> {
+    const search = { policy: this.#policy, budget: this.#budget, signal, once };
     const found = await this.#finder.find(pieces, search);
     this.#refuseBlocked(found);
     if (!pieces.some(({ definition, follows }) => definition || follows)) return found;
@@ -184,9 +185,13 @@ export class MaskingConversation implements Conversation {
   }
 
   #refuseBlocked(found: readonly FoundSpans[]): void {
-    const types = new Set<string>();
-    for (const { spans } of found) for (const { type } of spans) types.add(publicType(type));
-    const blocked = [...types].filter((type) => actionFor(this.#policy, type) === 'block');
+    const blocked: string[] = [];
+    for (const { spans } of found) {
+      for (const span of spans) {
+        const type = publicType(span.type);
+        if (actionFor(this.#policy, type) === 'block' && !blocked.includes(type)) blocked.push(type);
+      }
+    }
     if (blocked.length === 0) return;
     throw new WardgateError(
       'sensitive_data_blocked',

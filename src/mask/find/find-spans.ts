@@ -117,6 +117,7 @@ function recognise(
 ): Claim[] {
   const view = plainView(raw);
   const claims: Claim[] = [];
+  const hasDigit = /\d/.test(view.text);
   let rank = 0;
   const report: ReportSpan = (type, start, end, confidence) => {
     if (confidence < policy.threshold || actionFor(policy, type) === 'off') return;
@@ -125,6 +126,7 @@ function recognise(
   };
   for (; rank < recognisers.length; rank++) {
     const recogniser = recognisers[rank] as Recogniser;
+    if (recogniser.numeric && !hasDigit) continue;
     if (!isWanted || isWanted(recogniser)) recogniser.find(recogniser.raw ? raw : view.text, report, policy.threshold);
   }
   return claims;

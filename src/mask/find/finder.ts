@@ -22,7 +22,7 @@ const CACHED_SPANS = 200_000;
 const NONE: readonly Span[] = [];
 
 export interface FoundSpans {
-  /** A hash of the piece and the preset. */
+  /** A hash of the piece and the preset. Empty for one that is not kept. */
   id: string;
   spans: readonly Span[];
 }
@@ -31,6 +31,8 @@ interface Search {
   policy: MaskingPolicy;
   budget: Budget;
   signal: AbortSignal | undefined;
+  /** The pieces are not expected again, so they are neither hashed nor kept. */
+  once?: boolean;
 }
 
 /** A piece that is not in the cache, and the result that is to be filled in. */
@@ -58,7 +60,7 @@ export class SpanFinder {
   }
 
   async find(pieces: readonly Piece[], search: Search): Promise<FoundSpans[]> {
-    const { policy, budget, signal } = search;
+    const { policy, budget, signal, once } = search;
     const unread: Unread[] = [];
     let values = 0;
     // Counted as they are found, so that a request with too many is refused before it has all been read.
@@ -68,8 +70,8 @@ export class SpanFinder {
     };
     const lookUp = ({ text, key = '', verbatim }: Piece): FoundSpans => {
       if (verbatim || text === '') return { id: '', spans: NONE };
-      const id = hash('sha256', `${policy.preset} ${key.length} ${key}${text}`, 'base64');
-      const cached = this.#cache.get(id);
+      const id = once ? '' : hash('sha256', `${policy.preset} ${key.length} ${key}${text}`, 'base64');
+      const cached = once ? undefined : this.#cache.get(id);
       const found = { id, spans: cached ?? NONE };
       if (cached) count(cached);
       else unread.push({ piece: { text, key }, found });
@@ -84,7 +86,7 @@ export class SpanFinder {
         for (const { piece, found } of unread) {
           found.spans = findSpans(piece, policy);
           count(found.spans);
-          this.#cache.set(found.id, found.spans);
+          this.#keep(found);
         }
       }
     } catch (cause) {
@@ -97,6 +99,10 @@ export class SpanFinder {
 
   close(): Promise<void> {
     return this.#pool.close();
+  }
+
+  #keep({ id, spans }: FoundSpans): void {
+    if (id !== '') this.#cache.set(id, spans);
   }
 
   async #readInWorkers(
@@ -114,7 +120,7 @@ export class SpanFinder {
       }
       for (const [index, { found }] of batch.entries()) {
         found.spans = results[index] as Span[];
-        this.#cache.set(found.id, found.spans);
+        this.#keep(found);
       }
     }
   }

@@ -14,6 +14,8 @@ export interface Recogniser {
   description: string;
   /** Reads the text as written. The others get it with escapes decoded and Unicode variants made plain. */
   raw?: boolean;
+  /** Every value that it finds has a digit, so it is not given a text that has none. */
+  numeric?: boolean;
   /** A finding may depend on text that is more than a line and a thousand characters away. */
   farReaching?: boolean;
   /** Must take time linear in the length of the text, whatever it holds. */

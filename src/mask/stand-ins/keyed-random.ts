@@ -15,22 +15,28 @@ export function scopeKey(secret: Buffer, scope: string): string {
 
 /** An endless run of choices that follows from a key and a label alone. */
 export class KeyedRandom {
-  /** The first 32 bytes, one to a character. */
-  readonly head: string;
   readonly #key: string;
-  #block: string;
+  readonly #label: string;
+  #head: string | undefined;
+  #block = '';
   #blocks = 0;
   #used = 0;
 
   constructor(key: string, label: string) {
     this.#key = key;
-    this.head = hash(ALGORITHM, `${key}0\0${label}`, 'binary');
-    this.#block = this.head;
+    this.#label = label;
+  }
+
+  /** The first 32 bytes, one to a character. Hashed on first use, as a value that is made of parts draws nothing. */
+  get head(): string {
+    this.#head ??= hash(ALGORITHM, `${this.#key}0\0${this.#label}`, 'binary');
+    return this.#head;
   }
 
   byte(): number {
     if (this.#used === this.#block.length) {
-      this.#block = hash(ALGORITHM, `${this.#key}${++this.#blocks}\0${this.head}`, 'binary');
+      const number = this.#blocks++;
+      this.#block = number === 0 ? this.head : hash(ALGORITHM, `${this.#key}${number}\0${this.head}`, 'binary');
       this.#used = 0;
     }
     return this.#block.charCodeAt(this.#used++);

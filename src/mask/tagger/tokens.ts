@@ -1,4 +1,5 @@
 import { fold, isDigit, isLatinLetter } from '../text/characters.js';
+import { alphabetOf } from '../text/long-runs.js';
 import { EMPTY_HASH, hashOn, hashWord, type Lexicon, STREET } from './lexicon.js';
 
 export const TokenShape = {
@@ -118,18 +119,27 @@ function tokenOf(start: number, end: number, shape: number, hash: number, facts:
   return { start, end, shape, hash, facts, attached, kind: 0, identity: 0 };
 }
 
-/** Most words are small letters between two spaces, and one pass tells all about those. */
+/** What can follow a word without bearing on its shape or its end. */
+const ENDS_PLAIN_WORD = alphabetOf(/[\s,;:!?")]/);
+
+/** Most words follow a space and have small letters, but for the first. One pass tells all about those. */
 function plainWordAt(text: string, start: number, lexicon: Lexicon): Token | undefined {
-  let hash = EMPTY_HASH;
-  for (let end = start; end < text.length && end - start <= LONGEST_WORD; end++) {
-    const code = text.charCodeAt(end);
-    if (code < 0x61 || code > 0x7a) {
-      const isPlain = end > start && (code === 0x20 || code === 0x2c);
-      return isPlain ? tokenOf(start, end, TokenShape.lower, hash, lexicon.facts(hash), false) : undefined;
-    }
+  const first = text.charCodeAt(start);
+  const small = first | 0x20;
+  if (small < 0x61 || small > 0x7a) return undefined;
+  let hash = hashOn(EMPTY_HASH, small);
+  let end = start + 1;
+  let code = 0x20;
+  for (; end < text.length; end++) {
+    code = text.charCodeAt(end);
+    if (code < 0x61 || code > 0x7a) break;
     hash = hashOn(hash, code);
   }
-  return undefined;
+  const endsSentence = code === 0x2e && (end + 1 === text.length || !isSmall(text, end + 1));
+  const isPlain = end === text.length || endsSentence || (code < 0x80 && ENDS_PLAIN_WORD[code] === 1);
+  if (!isPlain || end - start > LONGEST_WORD) return undefined;
+  const shape = first === small ? TokenShape.lower : end === start + 1 ? TokenShape.initial : TokenShape.capitalised;
+  return tokenOf(start, end, shape, hash, lexicon.facts(hash), false);
 }
 
 function wordAt(text: string, start: number, lexicon: Lexicon, attached: boolean): Token {

@@ -16,6 +16,7 @@ export const cards: Recogniser = {
   name: 'card',
   types: ['CREDIT_CARD'],
   description: "Payment card numbers, by the network's prefix and length and the Luhn check",
+  numeric: true,
   find(text, report) {
     eachMatch(CARD, text, ({ 0: match, index }) => {
       // Three more digits after a full number are its security code, unless the check says otherwise.
@@ -43,6 +44,7 @@ export const ibans: Recogniser = {
   name: 'iban',
   types: ['IBAN'],
   description: "Bank account numbers, by their country's length and the mod-97 check",
+  numeric: true,
   find(text, report) {
     eachMatch(IBAN_START, text, ({ 0: head, index }) => {
       const length = countrySpecs[head.slice(0, 2).toUpperCase()]?.chars;

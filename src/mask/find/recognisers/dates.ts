@@ -31,6 +31,7 @@ export const dates: Recogniser = {
   name: 'date',
   types: ['DATE_OF_BIRTH', 'DATE'],
   description: 'Dates after a word such as "born" or "DOB". As type DATE, every other full date',
+  numeric: true,
   find(text, report) {
     if (!YEAR_OR_SHORT_DATE.test(text)) return;
     eachMatch(DAY_NUMBER, text, (_, end) => report('DATE_OF_BIRTH', end - 5, end, 0.6));

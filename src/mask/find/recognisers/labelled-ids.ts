@@ -59,6 +59,7 @@ export const labelledIds: Recogniser = {
   name: 'labelled-id',
   types: ['SSN', 'NATIONAL_ID', 'ID_NUMBER'],
   description: 'Numbers after a label: national, medical record, insurance, account, passport, licence, staff',
+  numeric: true,
   find(text, report) {
     if (!PART_OF_ID.test(text)) return;
     eachMatch(SELF_LABELLED, text, ({ index }, end) => report('ID_NUMBER', index, end, 0.7));

@@ -52,11 +52,12 @@ export const nameFields: Recogniser = {
       eachMatch(ON_TICKET, text, ({ 1: surname = '', 2: given = '', index }, end) => {
         if (isTicketName(factsOf(surname), factsOf(given))) report('PERSON', index - surname.length, end, 0.75);
       });
-    eachMatch(HOME_FOLDER, text, ([, login = '', given = ''], end) => {
-      const facts = factsOf(given);
-      if (givenRank(facts) > 0 && (commonRank(facts) < 2 || nameScore(facts) >= 5))
-        report('PERSON', end - login.length, end, 0.7);
-    });
+    if (text.includes('/') || text.includes('\\'))
+      eachMatch(HOME_FOLDER, text, ([, login = '', given = ''], end) => {
+        const facts = factsOf(given);
+        if (givenRank(facts) > 0 && (commonRank(facts) < 2 || nameScore(facts) >= 5))
+          report('PERSON', end - login.length, end, 0.7);
+      });
     if (!/name/i.test(text)) return;
     eachMatch(OWN_NAME, text, ([, name = ''], end) => {
       if (!(factsOf(name) & PRODUCT)) report('PERSON', end - name.length, end, 0.85);

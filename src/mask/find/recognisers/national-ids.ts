@@ -75,6 +75,7 @@ export const nationalIds: Recogniser = {
   name: 'national-id',
   types: ['SSN', 'NATIONAL_ID'],
   description: Object.keys(FORMATS).join(', '),
+  numeric: true,
   find(text, report) {
     if (!/\d\d[ -]?\d/.test(text)) return;
     for (const { type, pattern, check } of SEARCHES) {

@@ -41,6 +41,7 @@ export const ipAddresses: Recogniser = {
   name: 'ip-address',
   types: ['IP_ADDRESS'],
   description: 'IPv4 and IPv6 addresses and networks, but not loopback, netmasks, public resolvers or versions',
+  numeric: true,
   find(text, report) {
     eachMatch(IPV4, text, ({ 0: value, index }, end) => {
       const octets = value.split('.').map(Number);

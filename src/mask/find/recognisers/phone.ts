@@ -30,12 +30,14 @@ function isTermOfSum(value: string, before: string, after: string): boolean {
   return /^\+ \d+$/.test(value) && (/\w(?:\*\*?|\^)\d+ $/.test(before) || /^(?:\*| \* )[\w(]/.test(after));
 }
 
-function confidenceOf(value: string, digits: string, before: string, after: string): number {
+function confidenceOf(value: string, digits: string, before: string, after: string, threshold: number): number {
   const cued = (CUE.test(before) && !OTHER_CUE.test(before)) || CUE_AFTER.test(after);
   if (value.includes('+')) {
     if (!cued && (/^\+ ?\d+\.\d+$/.test(value) || isTermOfSum(value, before, after))) return 0;
-    if (digits.length >= 8 && isPossiblePhoneNumber(`+${digits}`)) return 0.95;
-    return cued || (digits.length >= 10 && value.length > digits.length + 2) ? 0.75 : 0;
+    const byLooks = cued || (digits.length >= 10 && value.length > digits.length + 2) ? 0.75 : 0;
+    // The library is slow, so it is asked only where its answer decides.
+    if (byLooks > 0 && byLooks >= threshold) return byLooks;
+    return digits.length >= 8 && isPossiblePhoneNumber(`+${digits}`) ? 0.95 : byLooks;
   }
   if (DATE_LIKE.test(value) || /^(\d)\1+$/.test(digits) || /^\d{1,3}(?:\.\d{1,3}){3}$/.test(value)) return 0;
   // A Unix time.
@@ -70,7 +72,8 @@ export const phones: Recogniser = {
   name: 'phone',
   types: ['PHONE'],
   description: 'Phone numbers: international, in a national layout, or next to a word such as "call"',
-  find(text, report) {
+  numeric: true,
+  find(text, report, threshold) {
     eachMatch(NUMBER, text, ({ 0: run, index }) => {
       if (run.length < 7) return;
       // A bracket that is not closed inside the number belongs to the sentence, and so may a number before it.
@@ -87,7 +90,7 @@ export const phones: Recogniser = {
         /^(?:-[\dA-Za-z]{4}|(?!\.0\b)[.:]\d)/.test(text.slice(end, end + 5))
       )
         return;
-      const confidence = confidenceOf(value, digits, textBefore(text, start, 48), text.slice(end, end + 16));
+      const confidence = confidenceOf(value, digits, textBefore(text, start, 48), text.slice(end, end + 16), threshold);
       if (confidence > 0 && !isSampleInCode(text, start, end)) report('PHONE', start, end, confidence);
     });
   },
