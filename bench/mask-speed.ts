@@ -1,12 +1,14 @@
 /**
  * Masking throughput against @openredaction/core, time on hostile text as it grows, and stalls of the main thread.
  * Usage: tsx --import ./test/support/register-typescript.mjs bench/mask-speed.ts FOLDER, with .jsonl files of {text}.
+ * With --against=CHECKOUT, it only compares the built code here with that of another checkout. Build both first.
  */
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { OpenRedaction } from '@openredaction/core';
-import type { Piece } from '../src/mask/types.js';
+import type { Masker, Piece } from '../src/mask/types.js';
 import { newMasker, readRows, requiredArgument } from './mask-support.js';
 
 const folder = requiredArgument('tsx bench/mask-speed.ts FOLDER');
@@ -16,6 +18,7 @@ const rows = [
   ...new Set(Array.from({ length: 6000 }, (_, index) => byFile[index % files.length].at(index / files.length) ?? '')),
 ];
 const TURNS = 6;
+const ROUNDS = 4;
 const largest = Number(process.env.CHARACTERS ?? 4_000_000);
 
 // The healthcare preset has every type on.
@@ -62,6 +65,38 @@ async function compareThroughput(): Promise<void> {
     const cells = [(total / texts.length).toFixed(0), ours.toFixed(0), theirs.toFixed(0), (ours / theirs).toFixed(1)];
     console.log(cells.map((cell, index) => cell.padStart([17, 12, 15, 8][index])).join(''));
   }
+}
+
+async function builtMasker(checkout: string): Promise<Masker> {
+  const built = (file: string) => import(pathToFileURL(resolve(checkout, 'dist/mask', file)).href);
+  const [{ createMasker }, { maskingSettings }] = await Promise.all([built('masker.js'), built('settings.js')]);
+  return createMasker({ settings: maskingSettings.parse({ preset: 'healthcare' }), secret: Buffer.alloc(32, 1) });
+}
+
+async function compareWithBuild(checkout: string): Promise<void> {
+  const builds = [await builtMasker(fileURLToPath(new URL('..', import.meta.url))), await builtMasker(checkout)];
+  const timeOf = (build: Masker, texts: string[]) =>
+    milliseconds(async () => {
+      for (const text of texts) await build.conversation({ scope: 'bench' }).mask([{ text }]);
+    });
+  for (const build of builds) await timeOf(build, [2, 300, 500, 700, 30_000, 40_000, 50_000].flatMap(textsOf));
+  console.log('characters a text    ms here   ms there   ratio');
+  for (const length of [1, 1000, 20_000]) {
+    const spent = [0, 0];
+    let turn = 0;
+    for (let round = 1; round <= ROUNDS; round++) {
+      // Spaces at each line's end make the texts new to the caches.
+      const texts = textsOf(length).map((text) => text.replaceAll('\n', `${' '.repeat(round)}\n`));
+      const batchSize = Math.ceil(texts.length / (4 * TURNS));
+      for (let start = 0; start < texts.length; start += batchSize) {
+        for (const side of turn++ % 2 === 0 ? [0, 1] : [1, 0])
+          spent[side] += await timeOf(builds[side], texts.slice(start, start + batchSize));
+      }
+    }
+    const cells = [String(length), spent[0].toFixed(0), spent[1].toFixed(0), (spent[0] / spent[1]).toFixed(2)];
+    console.log(cells.map((cell, index) => cell.padStart([17, 11, 11, 8][index])).join(''));
+  }
+  await Promise.all(builds.map((build) => build.close()));
 }
 
 async function measureConversation(): Promise<void> {
@@ -201,6 +236,10 @@ async function measureGrowth(): Promise<void> {
   }
 }
 
-if (!process.argv.includes('--growth')) await compareThroughput().then(measureConversation).then(measureAgent);
-if (!process.argv.includes('--throughput')) await measureGrowth();
+const against = process.argv.find((argument) => argument.startsWith('--against='))?.slice('--against='.length);
+if (against) await compareWithBuild(against);
+else {
+  if (!process.argv.includes('--growth')) await compareThroughput().then(measureConversation).then(measureAgent);
+  if (!process.argv.includes('--throughput')) await measureGrowth();
+}
 await masker.close();

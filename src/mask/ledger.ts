@@ -33,7 +33,8 @@ export function watchedTerm(mapping: Mapping): WatchedTerm {
 }
 
 function entryOf(mapping: Mapping): Entry {
-  return { original: watchedTerm(mapping), standIn: termOf(mapping, 'standIn') };
+  const original = watchedTerm(mapping);
+  return { original, standIn: termOf(mapping, 'standIn', original.spaced) };
 }
 
 /** A login that was restored comes back in the output of the command that used it, so it is watched for too. */
@@ -193,7 +194,7 @@ export class Ledger {
     this.#owners.set(standIn.key, original.key);
     this.#watchForStandIn(standIn);
     this.watchFor(original);
-    if (mapping.type !== 'PERSON') return;
+    if (mapping.type !== 'PERSON' || !mapping.original.includes(' ')) return;
     entry.forms ??= formsOf(mapping);
     for (const form of entry.forms.standIns) this.#watchForStandIn(form);
     for (const login of entry.forms.logins) this.watchFor(login);

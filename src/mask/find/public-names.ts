@@ -49,10 +49,9 @@ function isListedFigure(text: string, start: number, end: number): boolean {
   const after = WORDS_AFTER.exec(text.slice(end, end + 44))?.[0] ?? '';
   const name = text.slice(start, end).replace(/ Jr$/, '');
   const { publicFigures } = loadModel();
-  if (before === '' && after === '') return publicFigures.has(nameKey(name));
-  return ['', before.replace(/^[^ -]+./, ''), before].some((head) =>
-    ['', after.replace(/[ -][^ -]+$/, ''), after].some((tail) => publicFigures.has(nameKey(head + name + tail))),
-  );
+  const heads = before === '' ? [''] : ['', before.replace(/^[^ -]+./, ''), before];
+  const tails = after === '' ? [''] : ['', after.replace(/[ -][^ -]+$/, ''), after];
+  return heads.some((head) => tails.some((tail) => publicFigures.has(nameKey(head + name + tail))));
 }
 
 /** Whether a name is a public figure's or a thing's. A stand-in for one would spoil the answer and protect nobody. */

@@ -28,6 +28,32 @@ export function eachMatch(pattern: RegExp, text: string, visit: (match: RegExpEx
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) visit(match, pattern.lastIndex);
 }
 
+/**
+ * Like `eachMatch`, for a slow pattern whose every match holds a match of the quick `anchor`. Only the text within `reach`
+ * of those is searched, so `reach` must exceed the length of a match with all that it looks at on either side.
+ */
+export function eachMatchNear(
+  pattern: RegExp,
+  { anchor, reach }: { anchor: RegExp; reach: number },
+  text: string,
+  visit: (value: string, start: number, end: number) => void,
+): void {
+  let from = 0;
+  let to = 0;
+  const search = () => {
+    if (to > from)
+      eachMatch(pattern, text.slice(from, to), (match, end) => visit(match[0], from + match.index, from + end));
+  };
+  eachMatch(anchor, text, ({ index }, end) => {
+    if (index - reach > to) {
+      search();
+      from = index - reach;
+    }
+    to = end + reach;
+  });
+  search();
+}
+
 export function textBefore(text: string, index: number, length: number): string {
   return text.slice(Math.max(0, index - length), index);
 }

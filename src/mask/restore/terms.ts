@@ -21,8 +21,8 @@ function isSpaced({ type, original, standIn }: Mapping): boolean {
   return GROUPED_TYPES.has(type) && GROUPED_NUMBER.test(original) && layout(original) === layout(standIn);
 }
 
-export function termOf(mapping: Mapping, side: 'original' | 'standIn'): MappingTerm {
-  const spaced = isSpaced(mapping);
+/** `spaced` is the same for both sides, so a caller that has one side can pass it for the other. */
+export function termOf(mapping: Mapping, side: 'original' | 'standIn', spaced = isSpaced(mapping)): MappingTerm {
   const key = spaced ? spacedKey(mapping[side]) : matchKey(mapping[side]);
   return { mapping, key, spaced, boundary: boundaryOf(mapping.type, mapping.original) };
 }

@@ -1,4 +1,4 @@
-import { caseLike } from '../text/characters.js';
+import { capitalise, caseLike, isAlphanumeric } from '../text/characters.js';
 import type { Draft } from './form.js';
 import type { KeyedRandom } from './keyed-random.js';
 
@@ -10,7 +10,7 @@ const VOWELS = 'aeiou';
 export function scramble(value: string, random: KeyedRandom): string {
   const letters = value.length >= 12 && /^[\da-f:._-]+$/i.test(value) ? 'abcdef' : LETTERS;
   return value.replace(/[\p{L}\p{N}\p{M}\p{So}]/gu, (char, index: number) => {
-    if (char > '9') return char >= 'A' && char <= 'Z' ? random.pick(letters).toUpperCase() : random.pick(letters);
+    if (char > '9') return char >= 'A' && char <= 'Z' ? capitalise(random.pick(letters)) : random.pick(letters);
     // A number must neither gain nor lose a leading zero: JSON forbids one, and spreadsheets drop it.
     if (index === 0) return char === '0' ? char : String(1 + random.below(9));
     return String(random.below(10));
@@ -35,8 +35,13 @@ export function inventWord(random: KeyedRandom, syllables: number): string {
 
 /** Writes `characters` in the places, and the case, of the letters and digits of `model`. */
 export function layOut(model: string, characters: string): string {
-  let next = 0;
-  return model.replace(/[A-Za-z0-9]/g, (char) => caseLike(char, characters.charAt(next++)));
+  let written = '';
+  for (let index = 0, next = 0; index < model.length; index++) {
+    const char = model.charAt(index);
+    const code = model.charCodeAt(index);
+    written += code < 0x80 && isAlphanumeric(code) ? caseLike(char, characters.charAt(next++)) : char;
+  }
+  return written;
 }
 
 export function bare(value: string): string {

@@ -89,6 +89,8 @@ export function tag(text: string, threshold: number): Tagged[] {
   for (let index = 0; index < tokens.length; index++) {
     const token = tokens[index] as Token;
     if (isNumber(tokenAt(tokens, index + REACH))) lastNumber = index + REACH;
+    // Signs, line breaks and identifiers are no part of any value.
+    if (token.shape > TokenShape.twoCapitals && !isNumber(token)) continue;
     let confidence = 0;
     if (
       isCandidate(tokens, index, index - lastNumber <= REACH) &&

@@ -28,14 +28,22 @@ export function fold(code: number): number {
   return code < LOWER_CASE.length ? (LOWER_CASE[code] as number) : code;
 }
 
+const isSmallAscii = (code: number) => code >= 0x61 && code <= 0x7a;
+
 export function capitalise(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
+  // `toUpperCase` is a call out of compiled code, and this runs for each digit of a stand-in.
+  const first = word === '' ? 0 : word.charCodeAt(0);
+  if (first < 0x61) return word;
+  return (first <= 0x7a ? String.fromCharCode(first - 0x20) : word.charAt(0).toUpperCase()) + word.slice(1);
 }
 
 /** Writes `word` in lower case, in capitals or capitalised, whichever `model` is. */
 export function caseLike(model: string, word: string): string {
+  const first = model === '' ? 0 : model.charCodeAt(0);
+  const isCapitalised = model.length > 1 && first >= 0x41 && first <= 0x5a && isSmallAscii(model.charCodeAt(1));
+  if (isCapitalised || (model.length === 1 && isDigit(first))) return capitalise(word);
   const hasCapital = model !== model.toLowerCase();
-  const hasSmall = model !== model.toUpperCase();
+  const hasSmall = isSmallAscii(first) || model !== model.toUpperCase();
   if (hasSmall && !hasCapital) return word.toLowerCase();
   return hasCapital && !hasSmall ? word.toUpperCase() : capitalise(word);
 }

@@ -8,7 +8,7 @@ import {
   startsEscape,
   startsWithStrayBackslash,
 } from './escapes.js';
-import { StartFilter } from './start-filter.js';
+import { mayHave, StartFilter } from './start-filter.js';
 import { TrieNode } from './trie.js';
 
 export interface Term {
@@ -77,6 +77,11 @@ function extended(start: number, code: number): number {
   return ((start << 7) | (code & 0x7f)) & START_MASK;
 }
 
+/** One of 32 bits, chosen by the first two characters. */
+function pairBit(start: number): number {
+  return 1 << (Math.imul(start >> (7 * (START_LENGTH - 2)), 0x9e3779b1) >>> 27);
+}
+
 /** Finds many terms in one pass, whatever their case, escapes or spacing, in whole texts and in unfinished ones. */
 export class Matcher<T extends Term> {
   readonly #plain = new TrieNode<T>('');
@@ -85,10 +90,12 @@ export class Matcher<T extends Term> {
   #filter = EMPTY_FILTER;
   /** A bit for each length of term that is less than `START_LENGTH`. */
   #shortLengths = 0;
+  /** The `pairBit` of each way in which those terms may begin. */
+  #shortPairs = 0;
   #spacedMayStartWithLetter = false;
 
   get empty(): boolean {
-    return !this.#plain.children && !this.#spaced.children;
+    return !this.#plain.firstChild && !this.#spaced.firstChild;
   }
 
   add(term: T): void {
@@ -101,7 +108,9 @@ export class Matcher<T extends Term> {
       for (let index = 0; index < Math.min(key.length, START_LENGTH); index++)
         start = extended(start, key.charCodeAt(index));
       this.#filter.add(start);
-      if (key.length < START_LENGTH) this.#shortLengths |= 1 << key.length;
+      if (key.length >= START_LENGTH) return;
+      this.#shortLengths |= 1 << key.length;
+      this.#shortPairs |= key.length < 2 ? -1 : pairBit(start << (7 * (START_LENGTH - key.length)));
     }
   }
 
@@ -127,9 +136,9 @@ export class Matcher<T extends Term> {
 
   /** The first place from `from` where a term might start, or else `to`. */
   #nextStart(text: string, from: number, to: number, open: boolean): number {
-    const filter = this.#filter;
-    const hasShortTerms = this.#shortLengths !== 0;
-    const spaced = this.#spaced.children;
+    const { words } = this.#filter;
+    const shortPairs = this.#shortPairs;
+    const spaced = this.#spaced.firstChild && this.#spaced;
     const spacedMayStartWithLetter = this.#spacedMayStartWithLetter;
     const { length } = text;
     // What has not arrived is as unknown as what an escape stands for.
@@ -146,20 +155,21 @@ export class Matcher<T extends Term> {
       if (index < from) continue;
       if (index <= unsureUntil) {
         if (this.#mayStartWith(text.charCodeAt(index))) return index;
-      } else if (filter.mayHave(start) || (hasShortTerms && this.#mayStartShortTerm(start))) return index;
+      } else if (mayHave(words, start) || ((shortPairs & pairBit(start)) !== 0 && this.#mayStartShortTerm(start)))
+        return index;
       const first = start >> (7 * (START_LENGTH - 1));
-      if (spaced && (spacedMayStartWithLetter || isDigit(first)) && spaced.has(first)) return index;
+      if (spaced && (spacedMayStartWithLetter || isDigit(first)) && spaced.child(first)) return index;
     }
     return to;
   }
 
   #mayStartWith(written: number): boolean {
-    return startsEscape(written) || (this.#plain.children?.has(fold(written)) ?? false);
+    return startsEscape(written) || this.#plain.child(fold(written)) !== undefined;
   }
 
   #mayStartShortTerm(start: number): boolean {
     for (let length = 1; length < START_LENGTH; length++) {
-      if (this.#shortLengths & (1 << length) && this.#filter.mayHave(start >> (7 * (START_LENGTH - length))))
+      if (this.#shortLengths & (1 << length) && mayHave(this.#filter.words, start >> (7 * (START_LENGTH - length))))
         return true;
     }
     return false;
@@ -196,7 +206,7 @@ function walk<T>(root: TrieNode<T>, text: string, start: number, open: boolean, 
   let offset = 0;
   let skipped = 0;
   let previous = 0;
-  for (let index = start; offset < node.label.length || node.children; ) {
+  for (let index = start; offset < node.label.length || node.firstChild; ) {
     if (index >= text.length) return true;
     let code = text.charCodeAt(index);
     const written = startsEscape(code) ? escapeAt(text, index) : undefined;
@@ -214,7 +224,7 @@ function walk<T>(root: TrieNode<T>, text: string, start: number, open: boolean, 
     previous = code;
 
     if (offset === node.label.length) {
-      const child = node.children?.get(code);
+      const child = node.child(code);
       if (!child) return false;
       node = child;
       offset = 0;

@@ -13,7 +13,9 @@ function eachWord(text: string, visit: (hash: number, start: number, end: number
     const code = index < text.length ? text.charCodeAt(index) : 0;
     const linksDigits =
       code >= 0x2d && code <= 0x2f && isDigit(text.charCodeAt(index - 1)) && isDigit(text.charCodeAt(index + 1));
-    if (isAlphanumeric(code) || linksDigits) hash = Math.imul(hash ^ fold(code), 0x01000193) ^ (hash >>> 15);
+    const isSmall = code >= 0x61 && code <= 0x7a;
+    if (isSmall || isAlphanumeric(code) || linksDigits)
+      hash = Math.imul(hash ^ (isSmall ? code : fold(code)), 0x01000193) ^ (hash >>> 15);
     else {
       if (index > start) visit(hash >> 1, start, index);
       hash = 0;
@@ -48,16 +50,19 @@ export class SeenWords {
     // Only words in Latin letters are kept, so a name in another script has none to compare.
     if (!/[A-Za-z\d]/.test(candidate)) return false;
     const plain = decode(candidate);
-    const missing: { hash: number; word: string }[] = [];
-    eachWord(plain, (hash, start, end) => {
-      if (!this.#hashes.has(hash)) missing.push({ hash, word: plain.slice(start, end) });
-    });
-    // The longest word is the easiest to rule out.
-    if (missing.length > 1) missing.sort((a, b) => b.word.length - a.word.length);
-    return missing.every(({ hash, word }) => {
-      this.#readWhatMayHold(word);
-      return this.#hashes.has(hash);
-    });
+    for (;;) {
+      // The longest word is the easiest to rule out.
+      let missing = '';
+      let missingHash = 0;
+      eachWord(plain, (hash, start, end) => {
+        if (end - start <= missing.length || this.#hashes.has(hash)) return;
+        missing = plain.slice(start, end);
+        missingHash = hash;
+      });
+      if (missing === '') return true;
+      this.#readWhatMayHold(missing);
+      if (!this.#hashes.has(missingHash)) return false;
+    }
   }
 
   #readWhatMayHold(word: string): void {

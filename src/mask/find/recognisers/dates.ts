@@ -1,5 +1,5 @@
 import { MONTH_NAMES } from '../../text/months.js';
-import { anyOf, eachMatch, type Recogniser, textBefore } from '../span.js';
+import { anyOf, eachMatch, eachMatchNear, type Recogniser, textBefore } from '../span.js';
 import { BIRTH_LABELS } from './foreign-labels.js';
 
 const ENGLISH_MONTH = `${anyOf(`jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)?
@@ -18,6 +18,7 @@ const DATE = new RegExp(
 );
 /** Far quicker to rule out than the whole pattern. */
 const YEAR_OR_SHORT_DATE = /(?:19|20)\d\d|\d[./-]\d\d?[./-]\d|[a-z]\.?-\d\d|: \d{5}$/i;
+const NEAR_YEAR = { anchor: /(?:19|20|[./-])\d\d/g, reach: 48 };
 const BIRTH_CUE = new RegExp(
   String.raw`(?:\bborn\b|birth|(?<![a-z])d\.?o\.?b(?![a-z])|\bb-?day|geburt|geboren|\bgeb\.|naissance|\bnée? le|nacimiento|nacid[oa]|\bnat[oa] (?:il|a)\b|nasci|geboorte|urodz|рожден|родил|生日|出生|生年月日|誕生日|생년월일|생일|${BIRTH_LABELS})[^\d\n]{0,40}(?:\n\s{0,4}(?:[a-z]{2,12}: [a-z' ]{0,16})?)?$`,
   'i',
@@ -34,8 +35,8 @@ export const dates: Recogniser = {
   numeric: true,
   find(text, report) {
     if (!YEAR_OR_SHORT_DATE.test(text)) return;
-    eachMatch(DAY_NUMBER, text, (_, end) => report('DATE_OF_BIRTH', end - 5, end, 0.6));
-    eachMatch(DATE, text, ({ 0: value, index }, end) => {
+    if (/\d/.test(text.slice(-1))) eachMatch(DAY_NUMBER, text, (_, end) => report('DATE_OF_BIRTH', end - 5, end, 0.6));
+    eachMatchNear(DATE, NEAR_YEAR, text, (value, index, end) => {
       // A log's next line may follow a label, and it opens with the time of writing.
       const isTimestamp = /\n\[?$/.test(textBefore(text, index, 2)) && /^[T ]\d\d:/.test(text.slice(end, end + 4));
       const cue = isTimestamp ? undefined : BIRTH_CUE.exec(textBefore(text, index, 56))?.[0];

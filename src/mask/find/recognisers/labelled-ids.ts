@@ -52,8 +52,19 @@ const SELF_LABELLED =
 /** Any id holds one of these: four digits that are no year, or digits that are joined to more. */
 const PART_OF_ID =
   /\d(?:(?<!\d\d)(?!(?<=1)9\d\d\b|(?<=2)0\d\d\b)\d{3}|[A-Za-z]|[ ./-]\d|[./-][A-Za-z]|(?<=[A-Za-z][./-]?\d|[A-Z] \d)| [A-D]\b)/;
+/** Three digits or more, with only what `VALUE` allows between them. */
+const DIGITS_OF_VALUE = /\d(?:[A-Za-z./-]{0,110} ?\d){2,40}/g;
 const NOT_AN_ID =
   /^\d{4}-\d\d-\d\d|^\d\d?\/\d\d?\/\d+$|^v?\d+\.\d+(?:\.\d+)?$|^\d+-?[a-z]{2,}(?:-|$)|^0x|^[\da-f]{8}-[\da-f]{4}-|^(?:[A-Z]*GPL|Apache|BSD|MPL|CC|MIT|EPL)|^(\d)\1+$/;
+
+/** The search for labels is slow, and most numbers in prose are years, times and small counts. */
+function mayHoldId(text: string): boolean {
+  DIGITS_OF_VALUE.lastIndex = 0;
+  for (let run = DIGITS_OF_VALUE.exec(text); run; run = DIGITS_OF_VALUE.exec(text)) {
+    if (PART_OF_ID.test(text.slice(Math.max(0, run.index - 4), DIGITS_OF_VALUE.lastIndex + 4))) return true;
+  }
+  return false;
+}
 
 export const labelledIds: Recogniser = {
   name: 'labelled-id',
@@ -61,7 +72,7 @@ export const labelledIds: Recogniser = {
   description: 'Numbers after a label: national, medical record, insurance, account, passport, licence, staff',
   numeric: true,
   find(text, report) {
-    if (!PART_OF_ID.test(text)) return;
+    if (!mayHoldId(text)) return;
     eachMatch(SELF_LABELLED, text, ({ index }, end) => report('ID_NUMBER', index, end, 0.7));
     const labels = MAY_BE_ABROAD.test(text) ? ANY_LABEL : HOME_LABEL;
     eachMatch(labels, text, ([name, ssn, national, bareNoun], labelEnd) => {

@@ -8,9 +8,9 @@ const FIELD = new RegExp(
   String.raw`(?:first|last|full|given|family|middle|sur|maiden|patient|customer|employee|cardholder)[ _-]?name\\?["']?(?:\s?[:=]\s?(["'])|: ?)(${WORD}(?: ${WORD}){0,3})(?<!\.)(?=\1\s*(?:[,;}\n)]|$))`,
   'giu',
 );
-/** In these places a word such as Will or Hope is a name. */
+/** In these places a word such as Will or Hope is a name. The search starts at its capital, as that is quickest. */
 const INTRODUCTION =
-  /\b(?:(?:I['’]m|I am|[Cc]all me|Dear|Hi|Hello) |This is (?=\w+ from ))([A-Z][a-z]{2,12})(?=[.,!]| from |$)/g;
+  /[A-Z](?:(?<=\b(?:I['’]m|I am|[Cc]all me|Dear|Hi|Hello) .)[a-z]{2,12}(?=[.,!]| from |$)|(?<=\bThis is .)[a-z]{2,12}(?= from ))/g;
 const OWN_NAME =
   /\b[Mm]y (?:full |first |last |sur)?name(?: is|['’]s) (\p{Lu}\p{Ll}{1,20}(?:[ -]\p{Lu}\p{Ll}{1,20}){0,2})(?!\p{L})/gu;
 /** An account's name, such as jose.alvarez. The search starts at the dot, as that is quickest. */
@@ -40,7 +40,7 @@ export const nameFields: Recogniser = {
   types: ['PERSON'],
   description: 'The value of a field such as last_name, an introduction, and a user name such as jose.alvarez',
   find(text, report) {
-    eachMatch(INTRODUCTION, text, ([, word = ''], end) => {
+    eachMatch(INTRODUCTION, text, ({ 0: word }, end) => {
       const facts = factsOf(word);
       const isGivenName = givenRank(facts) >= 2 && nameScore(facts) >= 4 && !(facts & PRODUCT);
       if (isGivenName) report('PERSON', end - word.length, end, 0.7);

@@ -68,6 +68,8 @@ const SEARCHES = Object.values(FORMATS).map((format) => ({
   ...format,
   pattern: new RegExp(String.raw`(?<![\w+]|[\w][.-])${format.pattern.source}(?![\w]|[.-]\d)`, 'g'),
 }));
+/** Each format has six digits in a row, or three before a capital. */
+const PART_OF_ID = /\d(?:(?:[ -]?\d){5}|\d\d[A-Z])/;
 const SOMETHING_ELSE =
   /(?:order|invoice|part|sku|tracking|serial|phone|tel|call|mobile|fax|isbn|[$€£])\W{0,3}(?:(?:no|number|is|me|at|on)\W{1,3}){0,2}$|\d $/i;
 
@@ -77,7 +79,7 @@ export const nationalIds: Recogniser = {
   description: Object.keys(FORMATS).join(', '),
   numeric: true,
   find(text, report) {
-    if (!/\d\d[ -]?\d/.test(text)) return;
+    if (!PART_OF_ID.test(text)) return;
     for (const { type, pattern, check } of SEARCHES) {
       eachMatch(pattern, text, ({ 0: value, index }, end) => {
         if (check && !check(value.replace(/[ -]/g, ''))) return;

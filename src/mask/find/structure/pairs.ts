@@ -5,7 +5,8 @@ import { isTelling, type LabelledValue } from './labels.js';
 import { quotedAt, type Scalar } from './scalars.js';
 
 const KEY = `(?:(${NAME_KEYS})|${VALUE_KEYS})`;
-const HAS_VALUE = /(?:value|default)["']?[ \t]{0,30}[:=>]|key(?:>|=")/i;
+/** The search starts at the sign, as that is quickest. */
+const HAS_VALUE = /[:=>](?:(?<=(?:value|default)["']?[ \t]{0,30}.|key>)|(?<=key=)")/i;
 const TOKEN = new RegExp(
   [
     String.raw`(?<![\w.])${KEY}["']?[ \t]{0,30}(?:=>|[:=](?!=))[ \t]{0,30}`,

@@ -30,13 +30,14 @@ const ROMAN =
 /** English, and the neighbours that the tagger was not trained on: Italian, Dutch and others. */
 const UNREAD = wordSet(`the of and to is that for with you it this are be by from at my i we di che è della gli nel sono
   per questo het een zijn voor niet och att yang untuk ang ya kwa`);
-/** English text has none of these in most sentences, and so costs the tagger one search. */
-const FOREIGN_SIGN = new RegExp(
-  String.raw`[\u00c0-\u024f\u0400-\u097f\u3041-\ud7a3]|\b(?:${[...GERMAN, ...ROMAN].filter((word) => /^[a-z]+$/.test(word)).join('|')}) `,
+/** English text has neither in most sentences. Two searches are quicker than one for both. */
+const FOREIGN_LETTER = /[\u00c0-\u024f\u0400-\u097f\u3041-\ud7a3]/i;
+const FOREIGN_WORD = new RegExp(
+  String.raw`\b(?:${[...GERMAN, ...ROMAN].filter((word) => /^[a-z]+$/.test(word)).join('|')}) `,
   'i',
 );
 
-export const mayBeForeign = (text: string) => FOREIGN_SIGN.test(text);
+export const mayBeForeign = (text: string) => FOREIGN_LETTER.test(text) || FOREIGN_WORD.test(text);
 
 function lengthToLastPause(window: string): number {
   if (window.length < LONGEST_SENTENCE) return window.length;

@@ -1,5 +1,5 @@
 import { ERA_YEARS } from '../../../text/months.js';
-import { anyOf, eachMatch, type ReportSpan, textBefore } from '../../span.js';
+import { anyOf, eachMatch, eachMatchNear, type ReportSpan, textBefore } from '../../span.js';
 import { BIRTH_LABELS } from '../foreign-labels.js';
 import { isOneSentence, leadsToLabel, REACH, wholeWords } from './grammar.js';
 
@@ -17,6 +17,8 @@ const DATE = new RegExp(
   `)}(?!\d|[./-]\d)`,
   'g',
 );
+/** Each form has a year, or two numbers with a sign between them, or six digits. */
+const NEAR_NUMBERS = { anchor: /(?:19|20)\d\d|\d(?: ?[./ 年년-] ?\d|\d{5})/g, reach: 48 };
 /** Apart from `DATE`, which is quick only because each of its forms opens with a digit. */
 const WORDED_DATE = new RegExp(
   `(?:元|${HAN_NUMBER}{2,4})年(?:${HAN_NUMBER}{1,2}|\\d\\d?)月(?:${HAN_NUMBER}{1,3}|\\d\\d?)[日号]`,
@@ -50,11 +52,11 @@ function precedesBirth(after: string): boolean {
 }
 
 export function findBirthDates(text: string, report: ReportSpan): void {
-  const visit = ({ index }: RegExpExecArray, end: number) => {
+  const visit = (_date: string, index: number, end: number) => {
     const start = index - (ERA.exec(textBefore(text, index, 3))?.[0].length ?? 0);
     if (followsBirth(textBefore(text, start, REACH / 2)) || precedesBirth(text.slice(end, end + REACH / 2)))
       report('DATE_OF_BIRTH', start, end, 0.8);
   };
-  eachMatch(DATE, text, visit);
-  if (text.includes('年')) eachMatch(WORDED_DATE, text, visit);
+  eachMatchNear(DATE, NEAR_NUMBERS, text, visit);
+  if (text.includes('年')) eachMatch(WORDED_DATE, text, ({ 0: date, index }, end) => visit(date, index, end));
 }

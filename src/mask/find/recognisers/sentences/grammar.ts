@@ -9,6 +9,15 @@ const LETTER = String.raw`[\p{L}\p{M}]`;
 /** Like `anyOf`, for whole words in any script that has spaces. */
 export const wholeWords = (patterns: string) => `(?<!${LETTER})${anyOf(patterns)}(?!${LETTER})`;
 
+/**
+ * Makes a quick test that rules out most English text for a pattern with `wholeWords` and the flags `iu`.
+ * In ASCII, the pattern needs neither Unicode's letters nor its case folding, which are slow.
+ */
+export function mayMatchTest({ source }: RegExp): (text: string) => boolean {
+  const inAscii = new RegExp(source.replaceAll(LETTER, '[a-z]'), 'i');
+  return (text) => /[\u0080-\uffff]/.test(text) || inAscii.test(text);
+}
+
 const IS = wholeWords(`is was ist war lautete? hei(?:ß|ss)t est était sera es era será sería é seria é\\x20o
   это будет была? такой такая следующий هي هو है हैं था`);
 const CHANGED_TO = wholeWords('auf zu en par a por para на إلى الى बदलकर');
@@ -52,4 +61,4 @@ export function leadsToValue(between: string, after: string): boolean {
 }
 
 /** Whether a value belongs to the label after it, as in "… is my password". */
-export const leadsToLabel = (between: string) => isOneSentence(between) && FROM_VALUE_TO_LABEL.test(between);
+export const leadsToLabel = (between: string) => FROM_VALUE_TO_LABEL.test(between) && isOneSentence(between);

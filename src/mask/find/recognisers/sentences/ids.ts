@@ -1,6 +1,6 @@
 import { eachMatch, type ReportSpan, textBefore } from '../../span.js';
 import { ID_LABELS, NATIONAL_ID_LABELS } from '../foreign-labels.js';
-import { leadsToLabel, leadsToValue, REACH, wholeWords } from './grammar.js';
+import { leadsToLabel, leadsToValue, mayMatchTest, REACH, wholeWords } from './grammar.js';
 
 /** Documents whose name alone labels their number. A German one may end a compound. */
 const NATIONAL = [
@@ -21,6 +21,7 @@ const OTHER = [
   `[护護]照|[驾駕](?:照|[驶駛][证證])|社保卡?号|[账帐帳][号號]|パスポート|旅券|免許証|保険証|(?:口座|社員)番号|여권|면허증|계좌`,
 ].join('|');
 const LABEL = new RegExp(`(${NATIONAL})|${OTHER}`, 'giu');
+const mayHoldLabel = mayMatchTest(LABEL);
 
 const NUMBER = /\d[A-Z\d]*(?:[./-][A-Z\d]+| \d{2,}(?![./:-]\d))*/g;
 /** The letters that an id may open with. */
@@ -37,7 +38,7 @@ const ENGLISH = /\b(?:the|and|of|to|is|my|for|at|on|with|from)\b/;
 const FEWEST_DIGITS = { alone: 6, withLetters: 4 };
 
 function labelBefore(before: string, after: string): RegExpExecArray | undefined {
-  if (ENGLISH.test(before.slice(-24))) return undefined;
+  if (ENGLISH.test(before.slice(-24)) || !mayHoldLabel(before)) return undefined;
   let nearest: RegExpExecArray | undefined;
   eachMatch(LABEL, before, (label) => {
     nearest = label;

@@ -98,12 +98,17 @@ function valueAfter(text: string, label: RegExpExecArray, labelEnd: number, next
 function valueBefore(text: string, labelStart: number): Value | undefined {
   const window = textBefore(text, labelStart, REACH);
   const offset = labelStart - window.length;
-  for (const { index } of [...window.matchAll(LAST_WORD)].filter(([word]) => /[\d@#$%^&*!]/.test(word)).slice(-2)) {
-    const value = wordAt(text, offset + index);
-    if (!value || !isGenerated(value) || !isSecret('password', value.text, true)) continue;
+  const starts: number[] = [];
+  eachMatch(LAST_WORD, window, ({ 0: word, index }) => {
+    if (/[\d@#$%^&*!]/.test(word)) starts.push(offset + index);
+  });
+  for (const start of starts.slice(-2)) {
+    const value = wordAt(text, start);
+    if (!value) continue;
     const between = text.slice(value.start + value.text.length, labelStart);
     // "Argon2id is the password hash" names a method. In English, only a password that has an owner counts.
-    if (leadsToLabel(between) && !/ the /.test(between)) return value;
+    if (!leadsToLabel(between) || / the /.test(between)) continue;
+    if (isGenerated(value) && isSecret('password', value.text, true)) return value;
   }
   return undefined;
 }
