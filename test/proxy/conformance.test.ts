@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { NOTICE } from '../../src/pipeline/cut/notice.js';
 import { AGENTS, PLANTED, PLANTED_PAGE } from '../support/agents.js';
 import { ADDRESS, ATTACK, assistant, user } from '../support/gateway.js';
+import { MORE_SDKS } from '../support/more-sdks.js';
 import { strictProvider } from '../support/provider-rules.js';
 import { useProxy } from '../support/proxied.js';
 import { render } from '../support/replies.js';
@@ -13,7 +14,7 @@ import { gardenNotes, privateKey, token } from '../support/values.js';
 const rig = useProxy();
 const standIn = ({ body }) => addressesIn(body)[0];
 const invite = (args) => ({ name: 'invite', args: JSON.stringify(args) });
-const FORMS = SDKS.flatMap((sdk) =>
+const FORMS = [...SDKS, ...MORE_SDKS].flatMap((sdk) =>
   [false, true].map((stream) => ({ ...sdk, stream, form: stream ? 'streamed' : 'whole' })),
 );
 
@@ -121,7 +122,8 @@ describe.each(FORMS)('$name, $form', ({ connect, stream, Refusal }) => {
       .catch((error) => error);
     expect(Refusal.isInstance?.(error) ?? error instanceof Refusal).toBe(true);
     expect(error.status ?? error.statusCode ?? error.status_code ?? error.$metadata.httpStatusCode).toBe(400);
-    expect(error.message).toContain('Blocked by Wardgate');
+    // OpenRouter's client wants a number for a code, and otherwise keeps the message in `body`.
+    expect(error.name === 'ResponseValidationError' ? error.body : error.message).toContain('Blocked by Wardgate');
     expect(error.message).not.toContain(attack.slice(0, 20));
     await expect.poll(blocks).toBe(before + 1);
     expect(rig.upstream.requests).toEqual([]);

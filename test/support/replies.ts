@@ -35,7 +35,8 @@ export const chatChunk = (delta, finish_reason = null, id = 'chatcmpl-0') =>
     choices: [{ index: 0, delta, finish_reason }],
   });
 
-function chat({ text, calls = [] }, stream) {
+/** Mistral's client wants a name in every piece of a call. */
+function chat({ text, calls = [] }, stream, isMistral) {
   const id = nextId('chatcmpl-');
   const tool_calls = calls.map(({ name, args }) => ({
     id: nextId('call_'),
@@ -55,6 +56,7 @@ function chat({ text, calls = [] }, stream) {
       object: 'chat.completion',
       created: 1,
       model: 'm',
+      system_fingerprint: 'fp',
       choices: [{ index: 0, message, finish_reason }],
       usage,
     });
@@ -67,13 +69,15 @@ function chat({ text, calls = [] }, stream) {
     })),
     ...interleave(
       calls.map(({ args }, index) =>
-        [...args].map((piece) => ({ tool_calls: [{ index, function: { arguments: piece } }] })),
+        [...args].map((piece) => ({
+          tool_calls: [{ index, function: { name: isMistral ? '' : undefined, arguments: piece } }],
+        })),
       ),
     ),
   ];
   const ending = [
     chatChunk({}, finish_reason, id),
-    dataFrame({ id, object: 'chat.completion.chunk', choices: [], usage }),
+    dataFrame({ id, object: 'chat.completion.chunk', created: 1, model: 'm', choices: [], usage }),
   ];
   return sse([...deltas.map((delta) => chatChunk(delta, null, id)), ...ending, 'data: [DONE]\n\n']);
 }
@@ -210,6 +214,30 @@ function gemini({ text, calls = [] }, url) {
   };
 }
 
+function interaction({ text, calls = [] }, stream) {
+  const steps = [
+    ...(text ? [{ type: 'model_output', content: [{ type: 'text', text: joined(text) }] }] : []),
+    ...calls.map(({ name, args }) => ({ type: 'function_call', id: nextId('call_'), name, arguments: args })),
+  ];
+  const head = { id: nextId('int_'), status: calls.length > 0 ? 'requires_action' : 'completed' };
+  if (!stream)
+    return json(
+      stringify({ ...head, steps: steps.map((one) => (one.name ? { ...one, arguments: raw(one.arguments) } : one)) }),
+    );
+  const events = steps.flatMap((step, index) => {
+    const deltas = step.name
+      ? [...step.arguments].map((piece) => ({ type: 'arguments_delta', arguments: piece }))
+      : deltasOf(text).map((text) => ({ type: 'text', text }));
+    return [
+      { event_type: 'step.start', index, step: step.name ? { ...step, arguments: {} } : { type: step.type } },
+      ...deltas.map((delta) => ({ event_type: 'step.delta', index, delta })),
+      { event_type: 'step.stop', index },
+    ];
+  });
+  const created = { event_type: 'interaction.created', interaction: { ...head, status: 'in_progress' } };
+  return sse([created, ...events, { event_type: 'interaction.completed', interaction: head }].map(dataFrame));
+}
+
 function ollama({ text, calls = [] }, stream, url) {
   const tool_calls =
     calls.length > 0 ? calls.map(({ name, args }) => ({ function: { name, arguments: raw(args) } })) : undefined;
@@ -267,10 +295,10 @@ function converse({ text, calls = [], thinking }, stream) {
 }
 
 /** The content type and frames of the reply to `request`. */
-export function render({ url, body }, turn) {
+export function render({ url, body, headers = {} }, turn) {
   const stream = /"stream":\s*true/.test(body) || (/"stream":\s*false/.test(body) ? false : undefined);
   const [path] = url.split('?');
-  if (path.endsWith('/chat/completions')) return chat(turn, stream);
+  if (path.endsWith('/chat/completions')) return chat(turn, stream, /mistral/i.test(headers['user-agent'] ?? ''));
   if (path.endsWith('/completions')) return completions(turn, stream);
   if (path.endsWith('/responses')) return responses(turn, stream);
   if (path.endsWith('/messages')) return messages(turn, stream);
@@ -278,6 +306,7 @@ export function render({ url, body }, turn) {
   if (path.endsWith('/invoke')) return messages(turn, false);
   if (path.endsWith('/invoke-with-response-stream'))
     return eventStream(messages(turn, true).frames.map((frame) => awsChunk(frame.slice(frame.indexOf('{')).trim())));
+  if (path.endsWith('/interactions')) return interaction(turn, stream);
   if (/generateContent$/i.test(path)) return gemini(turn, url);
   if (/\/api\/(?:chat|generate)$/.test(path)) return ollama(turn, stream, path);
   return json({});

@@ -15,8 +15,8 @@ import { bedrock, converse, invokeClaude } from './aws.js';
 
 export const PARAMETERS = { type: 'object', properties: { to: { type: 'string' } } };
 export const TOOL = { name: 'invite', description: 'Invites a guest.' };
-const FUNCTION_TOOLS = [{ type: 'function', function: { ...TOOL, parameters: PARAMETERS } }];
-const withSystem = (system, history) => [...(system ? [{ role: 'system', content: system }] : []), ...history];
+export const FUNCTION_TOOLS = [{ type: 'function', function: { ...TOOL, parameters: PARAMETERS } }];
+export const withSystem = (system, history) => [...(system ? [{ role: 'system', content: system }] : []), ...history];
 
 export const openai = (url, options = {}) => new OpenAI({ baseURL: `${url}/v1`, apiKey: 'test', ...options });
 export const anthropic = (url, options = {}) => new Anthropic({ baseURL: url, apiKey: 'test', ...options });
@@ -26,7 +26,7 @@ const azure = (url, options) =>
   new AzureOpenAI({ baseURL: `${url}/openai`, apiKey: 'test', apiVersion: '2024-10-21', ...options });
 
 /** `ask` sends the history and adds the reply to it; `results` makes the messages that answer the reply's calls. */
-function conversation(history, ask, results) {
+export function conversation(history, ask, results) {
   let last;
   const send = async (...added) => {
     history.push(...added);
