@@ -6,6 +6,8 @@ const DATA_URL = /^data:([^,;]{0,200})[^,]{0,200}?(;base64)?,/i;
 const PLAIN_DATA_URL =
   /^data:(?:image|audio|video|text|application|message|font)\/[\w.+-]{1,80}(?:;charset=[\w-]{1,20})?(?:;base64)?,$/i;
 const BASE64 = /^[\w+/=\r\n-]*$/;
+/** Those who read a data URL skip any white space in it. */
+const BASE64_OF_URL = /^[\w+/= \t\r\n-]*$/;
 const SIGNED_URL = /^https?:\/\/[^?]+\?(?:.*&)?(?:x-amz-signature|x-goog-signature|signature|sig|token)=/i;
 const FILE_KEY = /audio|image|video|file|document|media|attachment|bytes|blob|base64|b64|^data$/i;
 /** Keys and tokens are written in base64 too, and must be masked. None is as long as `unknown`. */
@@ -37,7 +39,8 @@ export function inlineFileIn(value: string, site: Site, write: (value: string) =
   const isPercentEncoded = url !== null && !url[2];
   const isAttachment = site.media !== undefined || FILE_KEY.test(site.key ?? '');
   if (!site.media && !(url ? PLAIN_DATA_URL.test(prefix) : looksEncoded(value))) return undefined;
-  if (isPercentEncoded ? !isAttachment : !BASE64.test(payload)) return undefined;
+  if (isPercentEncoded ? !isAttachment : !(url && isAttachment ? BASE64_OF_URL : BASE64).test(payload))
+    return undefined;
   const decode = (text: string): Buffer => (isPercentEncoded ? percentDecode(text) : Buffer.from(text, 'base64'));
   const file: AttachedFile = {
     head: decode(payload.slice(0, 3 * HEAD_BYTES)).subarray(0, HEAD_BYTES),

@@ -5,8 +5,8 @@ import type { MediaType } from './shape.js';
 
 const TEXT_TYPE =
   /^(?:text\/|message\/|application\/(?:[\w.-]+\+)?(?:x-)?(?:json|ndjson|xml|yaml|javascript|python|sql|sh)\b)/i;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what no text holds
-const CONTROL = /[\0-\x08\x0e-\x1a\x1c-\x1f]/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: no text holds these, not even a terminal's
+const CONTROL = /[\0-\x06\x0e-\x1a\x1c-\x1f]/;
 /** A few random bytes, or a file's id read as base64, may happen to look like text. */
 const SHORTEST_UNCLAIMED = { utf8: 6, latin1: 200 };
 /** Signatures of a single byte, which random bytes match too. */
@@ -66,14 +66,29 @@ function textOf(file: AttachedFile, claimsText: boolean): FileContent | undefine
     text: bytes.toString(encoding),
     encode: (text) => Buffer.from(text, encoding),
   });
-  const isUtf16 = file.head[0] === 0xff && file.head[1] === 0xfe && !CONTROL.test(file.head.toString('utf16le'));
-  if (isUtf16) return inEncoding(file.bytes(), 'utf16le');
+  if (isUtf16(file.head, claimsText)) return inEncoding(file.bytes(), 'utf16le');
+  if (isUtf16(swapped(file.head), claimsText)) {
+    const text = swapped(file.bytes()).toString('utf16le');
+    return { is: 'text', text, encode: (other) => swapped(Buffer.from(other, 'utf16le')) };
+  }
   if (!claimsText && CONTROL.test(file.head.toString('latin1'))) return undefined;
   const bytes = file.bytes();
   if (isUtf8(bytes)) return inEncoding(bytes, 'utf8');
   // Latin-1 keeps every byte of any older encoding, and reads its digits and addresses rightly.
   const isLatin = (claimsText || bytes.length >= SHORTEST_UNCLAIMED.latin1) && !CONTROL.test(bytes.toString('latin1'));
   return isLatin ? inEncoding(bytes, 'latin1') : undefined;
+}
+
+/** Without its mark it is taken for UTF-16 only where it claims to be text, and is all in Latin letters. */
+function isUtf16(head: Buffer, claimsText: boolean): boolean {
+  const text = head.toString('utf16le');
+  const isLatin = claimsText && text !== '' && !/[\u0100-\uffff]/.test(text);
+  return (isLatin || text.startsWith('\ufeff')) && !CONTROL.test(text);
+}
+
+/** A copy in the other byte order. */
+function swapped(bytes: Buffer): Buffer {
+  return Buffer.from(bytes.subarray(0, bytes.length - (bytes.length % 2))).swap16();
 }
 
 export function mediaTypeOf(mimeType: string | undefined): MediaType {

@@ -68,6 +68,20 @@ describe('with the defaults', () => {
     for (const secret of [SSN, ADDRESS, ATTACK]) expect(sent).not.toContain(secret);
   });
 
+  const utf16 = (text) => Buffer.from(text, 'utf16le');
+  test.each([
+    ['UTF-16 without a mark', 'data:text/csv;base64,', utf16],
+    ['big-endian UTF-16', '', (text) => utf16(`\ufeff${text}`).swap16()],
+    ["a terminal's log", '', (text) => Buffer.from(`\x1b[31m-\b\x07 ${text}`)],
+    ['a data URL with a space', 'data:text/plain;base64, ', Buffer.from],
+  ])('%s is masked, and stays in its form', async (_, prefix, encode) => {
+    await rig.gateway.chat({ messages: [user(`My SSN is ${SSN}.`)] });
+    const masked = rig.upstream.last.json.messages[0].content;
+    expect(masked).not.toContain(SSN);
+    await rig.gateway.chat(asFile(prefix + base64(encode(`My SSN is ${SSN}.`))));
+    expect(sentFile(rig.upstream)).toEqual(encode(masked));
+  });
+
   test("a mail's encoded parts are read", async () => {
     const part = (type, encoding, body) =>
       `--b\r\nContent-Type: ${type}\r\nContent-Transfer-Encoding: ${encoding}\r\n\r\n${body}\r\n`;
