@@ -61,20 +61,8 @@ function unpack(unit: number, whole: number, odd: number, count: number): void {
   hidden[unit + 3] = Math.max(0, (odd >>> 16) - ZERO * count);
 }
 
-/** Rows are seldom in the processor's cache. A loop this short has it fetch many at once, and not one after another. */
-function prefetch(rows: Int32Array, features: Uint16Array, count: number): void {
-  let any = 0;
-  for (let index = 0; index < count; index++) {
-    const at = (features[index] as number) * WORDS_IN_ROW;
-    any |= (rows[at] as number) | (rows[at + WORDS_IN_ROW - 1] as number);
-  }
-  // Overwritten before it is read. Without a use, the compiler would drop the loop.
-  hidden[0] = any;
-}
-
 /** Writes the probability of each output, given the first `count` of `features`. */
 export function predict({ rows, output }: Network, features: Uint16Array, count: number, result: Float32Array): void {
-  prefetch(rows, features, count);
   // This loop is most of the tagger's time. It reads sixteen weights a step, and sums them two to an integer.
   for (let word = 0; word < WORDS_IN_ROW; word += 4) {
     let first = 0;
