@@ -1,4 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Dialect } from './dialect.js';
+import { errorBody } from './openai/errors.js';
 import { openai } from './openai/index.js';
 import { type EndpointMatch, findEndpoint } from './registry.js';
 
@@ -39,6 +41,12 @@ export function findCompatible(
     if (match?.dialect === openai || (!match && method === 'GET' && MODELS.test(path))) return { mount, path, match };
   }
   return undefined;
+}
+
+/** OpenRouter's client shows an error's message only if its code is the status. Ours then goes in `metadata`. */
+export function errorBodyOfClient(headers: IncomingHttpHeaders): Dialect['errorBody'] | undefined {
+  if (!headers['user-agent']?.includes('@openrouter/sdk')) return undefined;
+  return (error) => ({ error: { ...errorBody(error).error, code: error.status, metadata: { code: error.code } } });
 }
 
 /** Azure, Groq and Bedrock all serve `/openai/v1`. Says whose client this is, where its headers tell. */

@@ -122,8 +122,7 @@ describe.each(FORMS)('$name, $form', ({ connect, stream, Refusal }) => {
       .catch((error) => error);
     expect(Refusal.isInstance?.(error) ?? error instanceof Refusal).toBe(true);
     expect(error.status ?? error.statusCode ?? error.status_code ?? error.$metadata.httpStatusCode).toBe(400);
-    // OpenRouter's client wants a number for a code, and otherwise keeps the message in `body`.
-    expect(error.name === 'ResponseValidationError' ? error.body : error.message).toContain('Blocked by Wardgate');
+    expect(error.message).toContain('Blocked by Wardgate');
     expect(error.message).not.toContain(attack.slice(0, 20));
     await expect.poll(blocks).toBe(before + 1);
     expect(rig.upstream.requests).toEqual([]);

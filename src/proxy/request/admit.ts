@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { errorBodyOfClient } from '../../dialects/compatible.js';
 import { findEndpoint, resemblesEndpoint } from '../../dialects/registry.js';
 import { WardgateError } from '../../errors.js';
 import { extend } from '../../extend.js';
@@ -20,7 +21,7 @@ export function admit(exchange: Arrived): Admitted {
   const { path, mount, named, upstreams, match, dialect, listed } = resolved;
   context.record.api = dialect?.api ?? 'unknown';
   context.record.endpoint = match?.endpoint.name ?? 'other';
-  if (dialect) context.errorBody = match?.endpoint.errorBody ?? dialect.errorBody;
+  if (dialect) context.errorBody = errorBodyOfClient(req.headers) ?? match?.endpoint.errorBody ?? dialect.errorBody;
   snapshot.intake.admit(req, res);
 
   const sendsBody = hasBody(req);
