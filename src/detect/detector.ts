@@ -30,6 +30,8 @@ const SELF_TEST = {
 };
 
 export function createDetector(options: DetectorOptions): Detector {
+  // ONNX Runtime would report its use to its maker. Set here, since a worker thread has only a copy of the environment.
+  process.env.ORT_DISABLE_TELEMETRY ??= '1';
   return new PooledDetector(options);
 }
 

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { runWardgate } from '../support/command.js';
 import { ADDRESS, temporaryFolder, user } from '../support/gateway.js';
@@ -77,4 +78,10 @@ test('a port in use is explained', async () => {
   const run = runWardgate(['serve', '--upstream', 'echo', '--port', new URL(other.url).port]);
   expect(await run.exit).toBe(2);
   expect(run.stderr).toContain('the port is in use');
+});
+
+test("the model's runtime keeps no record of its use", async () => {
+  const HOME = temporaryFolder();
+  await serve('echo', { HOME });
+  expect(readdirSync(HOME)).toEqual([]);
 });
