@@ -23,7 +23,7 @@ export async function loadClassifier(entry: CatalogEntry, provider: ExecutionPro
   };
 
   return {
-    layout: { window, stride: window - Math.floor(window / 8) },
+    layout: { window, stride: window - Math.floor(window / 8), oneGrid: true },
     warning,
     tokenize,
     async read({ ids, source, known }) {

@@ -19,7 +19,9 @@ export interface Layout {
   stride: number;
   /** Only in a cascade: windows whose screening logits all stay under the gate are not read. */
   gate?: Record<Source, Ramp>;
-  /** Such a folder scores as it was tuned to: on one grid of windows, with a second look at a suspect sentence. */
+  /** Windows are counted from the text's start, and not afresh in each section. */
+  oneGrid?: boolean;
+  /** Such a folder scores as it was tuned to: with a second look at a suspect sentence. */
   isFormat2?: boolean;
 }
 

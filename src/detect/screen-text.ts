@@ -41,7 +41,7 @@ function expansionOf(text: string): number {
 
 /** A section that grows when it is normalised is cut shorter, so that it is no more work than any other. */
 function* sectionsOf({ layout }: Job, text: string): Generator<Range> {
-  const pick = layout.isFormat2 ? lastMark : markByContent;
+  const pick = layout.oneGrid ? lastMark : markByContent;
   for (const { start, end } of splitText(text, SECTION_LENGTH, pick)) {
     const section = text.slice(start, end);
     for (const part of splitText(section, Math.floor(SECTION_LENGTH / expansionOf(section)), pick)) {
@@ -71,7 +71,7 @@ async function tokenize(job: Job, text: string): Promise<ScreenedText> {
     joined.starts.set(starts, at);
     at += ids.length;
   }
-  return { ...joined, anchors: job.layout.isFormat2 ? [0] : anchors };
+  return { ...joined, anchors: job.layout.oneGrid ? [0] : anchors };
 }
 
 async function screen(job: Job, { ids, anchors }: ScreenedText): Promise<Float32Array> {

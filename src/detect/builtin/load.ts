@@ -28,6 +28,7 @@ export async function loadBuiltin(folder: string, asked: ExecutionProvider): Pro
       window,
       stride,
       gate: { user: gate[0], tool: gate[1], document: gate[1] },
+      oneGrid: manifest.format === 2,
       isFormat2: manifest.format === 2,
     },
     warning: encoder.warning,
