@@ -5,7 +5,7 @@ import { Budget } from '../../fair/budget.js';
 import { callerIdsOf } from '../../http/caller-ids.js';
 import { contextOf, noteFailure, setDecision } from '../../http/request-context.js';
 import type { Snapshot } from '../../http/snapshot.js';
-import type { ReplyFinding } from '../../pipeline/reply/finding.js';
+import { explainWithoutNames } from '../../pipeline/reply/calls/explanation.js';
 import { Calls } from './calls.js';
 import { cutResult } from './mcp-results.js';
 import { type Message, type Rewrites, readMessage, rewritesOf, writeAnswer } from './message.js';
@@ -21,14 +21,6 @@ const MCP_BASE = '/litellm-mcp';
  * can be set to let the request through.
  */
 const ANSWERED_AS_BLOCKS = new Set([400, 403, 413]);
-
-/** LiteLLM logs the reason for a block, so these name no destination. */
-const WHY_WITHHELD: Record<NonNullable<ReplyFinding['reason']>, string> = {
-  destination: 'Its destination did not come from you. If you want it, name that destination in your next message.',
-  planted_order: 'Third-party text asked for it. If you want it, say in your next message what to do and to what.',
-  rule: "The gateway's operator does not allow that tool to be called.",
-  prompt_leak: 'It repeats the system prompt.',
-};
 
 interface Exchange {
   req: Request;
@@ -100,7 +92,8 @@ async function guardReply(exchange: Exchange, calls: Calls): Promise<Rewrites> {
   }
   const withheld = findings.find(({ check, action }) => check === 'tool_call' && action === 'withheld');
   if (withheld?.reason) {
-    throw new WardgateError('prompt_blocked', `Wardgate withheld a tool call. ${WHY_WITHHELD[withheld.reason]}`);
+    // LiteLLM logs the reason for a block.
+    throw new WardgateError('prompt_blocked', explainWithoutNames(withheld.reason));
   }
   const rewrites = rewritesOf(message, texts, callArguments);
   if (holdback.some(Boolean)) rewrites.stream_holdback_chars = JSON.stringify(holdback);
