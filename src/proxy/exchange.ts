@@ -28,6 +28,8 @@ export interface Admitted extends Arrived {
   /** The providers that the path allows. One is chosen once the model is known. */
   upstreams: readonly Upstream[];
   dialect: Dialect;
+  /** `proxy.allow_paths` has the path. */
+  listed: boolean;
   /** Undefined for a request that passes unread: one without a body, or on a path that the operator allowed. */
   endpoint: Endpoint | undefined;
   pathModel: string | undefined;

@@ -1,7 +1,6 @@
 import type { FileRoute } from '../../dialects/file-api.js';
 import { FILE_APIS, fileApiOf } from '../../dialects/file-apis.js';
 import { WardgateError } from '../../errors.js';
-import { matchesPattern } from '../../wildcard.js';
 import type { Admitted, Arrived } from '../exchange.js';
 import { admit, hasBody } from '../request/admit.js';
 import type { Forward } from '../request/forward.js';
@@ -24,17 +23,16 @@ const MAY_BE_A_ROUTE = /\/(?:files|uploads|batches)\b/;
 
 /** Admits a request. One about files or batches is answered here, unless the operator has listed its path. */
 export function admitOrServeFiles(arrived: Arrived, forward: Forward): Admitted | Promise<undefined> {
-  const { req, context, snapshot } = arrived;
+  const { req, context } = arrived;
   if (!MAY_BE_A_ROUTE.test(req.url)) return admit(arrived);
   const routeIn = (routes: readonly FileRoute[], path: string): FileRoute | undefined =>
     routes.find((route) => route.method === req.method && route.path.test(path));
   const target = req.url.replace(/\?.*/s, '');
   // Only `admit` knows whether the first segment is a provider's prefix.
   const paths = [target, target.replace(/^\/[^/]+/, '')].filter((path) => routeIn(ROUTES, path));
-  const admitted = admitWith(arrived, paths);
-  const { path, dialect } = admitted;
-  if (!paths.includes(path) || snapshot.settings.proxy.allow_paths.some((listed) => matchesPattern(listed, path)))
-    return admitted;
+  const admitted = admit(arrived, paths);
+  const { path, dialect, listed } = admitted;
+  if (listed || !paths.includes(path)) return admitted;
 
   const api = fileApiOf(dialect);
   const route = api && routeIn(api.routes, path);
@@ -55,12 +53,4 @@ export function admitOrServeFiles(arrived: Arrived, forward: Forward): Admitted 
     forward,
   };
   return OPERATIONS[route.operation](exchange).then(() => undefined);
-}
-
-/** `admit` refuses a body on a path that it does not know, so it is told of these. */
-function admitWith(arrived: Arrived, paths: readonly string[]): Admitted {
-  const { snapshot } = arrived;
-  const { proxy } = snapshot.settings;
-  const settings = { ...snapshot.settings, proxy: { ...proxy, allow_paths: [...proxy.allow_paths, ...paths] } };
-  return { ...admit({ ...arrived, snapshot: { ...snapshot, settings } }), snapshot };
 }

@@ -13,12 +13,15 @@ const ESCAPED_MODEL = /^\/v1\/models\/(?!.*(?:\.|%2e){2})[\w.:@+~%-]+$/i;
 /** Bedrock's SDKs escape the colons and slashes of a model's id or ARN. */
 const ESCAPED_ARN = /^\/model\/(?!.*\.\.)\w(?:[\w.:-]|%3A|%2F)*\/[a-z-]+$/i;
 
-/** Decides from the request line and headers whether the request may go on, and whose API it is. */
-export function admit(exchange: Arrived): Admitted {
+/**
+ * Decides from the request line and headers whether the request may go on, and whose API it is. `filePaths` are let in
+ * as listed paths are, since the file APIs guard them in a way of their own.
+ */
+export function admit(exchange: Arrived, filePaths: readonly string[] = []): Admitted {
   const { req, res, context, snapshot } = exchange;
   const [, target = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(req.url) ?? [];
-  const resolved = resolvePath(req.method, { path: target, query, headers: req.headers }, snapshot);
-  const { path, mount, named, upstreams, match, dialect, listed } = resolved;
+  const resolved = resolvePath(req.method, { path: target, query, headers: req.headers }, snapshot, filePaths);
+  const { path, mount, named, upstreams, match, dialect, listed, letIn } = resolved;
   context.record.api = dialect?.api ?? 'unknown';
   context.record.endpoint = match?.endpoint.name ?? 'other';
   if (dialect) context.errorBody = errorBodyOfClient(req.headers) ?? match?.endpoint.errorBody ?? dialect.errorBody;
@@ -34,7 +37,7 @@ export function admit(exchange: Arrived): Admitted {
   if (req.headers.upgrade !== undefined && req.headers.upgrade !== 'h2c') {
     throw new WardgateError('upgrade_refused', 'WebSockets and other upgrades cannot be inspected. Use the HTTP API.');
   }
-  if (!match && resemblesEndpoint(sendsBody ? undefined : req.method, path, listed)) {
+  if (!match && resemblesEndpoint(sendsBody ? undefined : req.method, path, letIn)) {
     if (!findEndpoint(undefined, path)) throw oddPath();
     throw new WardgateError('method_not_allowed', 'This path does not take a body with this method.');
   }
@@ -45,14 +48,14 @@ export function admit(exchange: Arrived): Admitted {
         'api: openai. For OpenAI itself, end the base URL in /v1.',
     );
   }
-  if (!match && sendsBody && !listed) {
+  if (!match && sendsBody && !letIn) {
     throw new WardgateError(
       'unsupported_request',
       "Wardgate does not know where the text is in requests to this path, so it cannot guard them. Check the SDK's " +
         "base URL (OpenAI's ends in /v1), or list the path in proxy.allow_paths to forward it unguarded.",
     );
   }
-  const chosen = dialect ?? (listed ? upstreams[0]?.dialect : undefined);
+  const chosen = dialect ?? (letIn ? upstreams[0]?.dialect : undefined);
   if (!chosen) throw new WardgateError('not_found', 'Nothing is served at this path. /docs lists the routes.');
   return extend(exchange, {
     path,
@@ -61,6 +64,7 @@ export function admit(exchange: Arrived): Admitted {
     named,
     upstreams,
     dialect: chosen,
+    listed,
     endpoint: match?.endpoint,
     pathModel: match?.model && decodeURIComponent(match.model),
     pathId: match?.id,

@@ -10,31 +10,37 @@ import { matchesPattern } from '../../wildcard.js';
 import type { Admitted } from '../exchange.js';
 
 /** What a request's path asks for. */
-export interface ResolvedPath extends Pick<Admitted, 'path' | 'mount' | 'named' | 'upstreams'> {
+export interface ResolvedPath extends Pick<Admitted, 'path' | 'mount' | 'named' | 'upstreams' | 'listed'> {
   match: EndpointMatch | undefined;
   dialect: Dialect | undefined;
-  /** `proxy.allow_paths` has it. */
-  listed: boolean;
+  /** It is listed or a file API's, so it needs no endpoint. */
+  letIn: boolean;
 }
 
-export function resolvePath(method: string, request: RequestLine, { upstreams, settings }: Snapshot): ResolvedPath {
+export function resolvePath(
+  method: string,
+  request: RequestLine,
+  { upstreams, settings }: Snapshot,
+  filePaths: readonly string[] = [],
+): ResolvedPath {
   const vendor = vendorOf(request.headers, request.query);
   const { named, path } = takePrefix(request, vendor, upstreams);
   const listed = settings.proxy.allow_paths.some((pattern) => matchesPattern(pattern, path));
+  const letIn = listed || filePaths.includes(path);
   const found = findEndpoint(method, path);
-  const match = listed && found?.endpoint.yieldsToAllowPaths ? undefined : found;
+  const match = letIn && found?.endpoint.yieldsToAllowPaths ? undefined : found;
   const claimed = dialectClaiming({ ...request, path });
   // A listed path of Bedrock's may be served by a provider of any API.
   const unclaimed =
-    listed &&
+    letIn &&
     claimed === bedrock &&
     (named ? named.dialect !== bedrock : !upstreams.some((one) => one.dialect === bedrock));
   const dialect = match?.dialect ?? (unclaimed ? undefined : claimed) ?? named?.dialect;
-  const asWritten = { path, mount: undefined, named, upstreams, match, dialect, listed };
+  const asWritten = { path, mount: undefined, named, upstreams, match, dialect, listed, letIn };
   const reachable = named ? [named] : upstreams;
   const sharesAzurePath = dialect === azure && path.startsWith('/openai/v1/');
   if (sharesAzurePath && isForAzure(vendor, reachable)) return asWritten;
-  if (match ? !sharesAzurePath : listed) return asWritten;
+  if (match ? !sharesAzurePath : letIn) return asWritten;
 
   const roots = reachable.filter((upstream) => upstream.dialect === openai).map(({ v1Root }) => v1Root);
   const compatible = findCompatible(method, path, roots);
