@@ -39,16 +39,10 @@ export async function withDocuments(body: RequestBody, reader: DocumentReader): 
   return { ...body, content, saveDocuments: save };
 }
 
-/** `applyEdits` for a body whose documents are open. */
+/** The body with the edits spliced in, or undefined where it stays as it came. */
 export async function applyAllEdits(body: RequestBody, edits: ReadonlyMap<Field, string>): Promise<string | undefined> {
   writeFields(body, edits);
   await body.saveDocuments?.();
-  return editedSource(body);
-}
-
-/** The body with the edits spliced in, or undefined where it stays as it came. */
-export function applyEdits(body: RequestBody, edits: ReadonlyMap<Field, string>): string | undefined {
-  writeFields(body, edits);
   return editedSource(body);
 }
 

@@ -1,10 +1,7 @@
 import { WardgateError } from '../errors.js';
-import type { Framing } from '../wire/framing.js';
-import { FRAMINGS } from '../wire/framings.js';
 import { JsonDocument } from '../wire/json-document.js';
 import type { CallJudge } from './calls/judge.js';
-import type { Endpoint, StreamDialect } from './dialect.js';
-import { labelledForm } from './recognise-stream.js';
+import type { Endpoint } from './dialect.js';
 
 /** Logprobs take hundreds of values for each token. */
 export const MAX_REPLY_VALUES = 4_000_000;
@@ -14,12 +11,6 @@ export interface ReplyHead {
   provider: string;
   status: number;
   contentType: string | undefined;
-}
-
-/** How a reply's events are framed by its content type, or undefined for a reply that is no stream. */
-export function framingOf({ contentType }: ReplyHead, dialect: StreamDialect): Framing | undefined {
-  const form = labelledForm(contentType, dialect);
-  return form === 'whole' ? undefined : new FRAMINGS[form].Framing();
 }
 
 /** A reply that does not claim to be JSON gives undefined, and passes as it is. */

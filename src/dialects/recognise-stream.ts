@@ -21,7 +21,7 @@ export function askedFraming(endpoint: Endpoint, request: JsonNode, url: URL): F
 }
 
 /** The form that a reply's content type states. */
-export function labelledForm(contentType: string | undefined, dialect: StreamDialect): ReplyForm {
+function labelledForm(contentType: string | undefined, dialect: StreamDialect): ReplyForm {
   if (/^text\/event-stream/i.test(contentType ?? '')) return 'sse';
   if (/^application\/(?:x-)?(?:ndjson|jsonl)/i.test(contentType ?? '')) return 'ndjson';
   return dialect.jsonArray ? 'array' : 'whole';
