@@ -3,12 +3,11 @@
 import argparse
 import re
 import textwrap
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Iterator
-
-import yaml
 
 import sources
+import yaml
 
 # The lists in Ruby's Faker that are of real or fictional people, where its others are of made-up ones.
 CAST = re.compile(r"characters?|actors|hero(?:e?s|ine)?|villains?|players?|coach(?:es)?|artists?|god|scientist")
