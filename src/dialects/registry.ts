@@ -5,7 +5,7 @@ import { gemini } from './gemini/index.js';
 import { ollama } from './ollama/index.js';
 import { azure, openai } from './openai/index.js';
 
-/** Every LLM API. No other folder lists them. */
+/** Every LLM API. */
 export const DIALECTS: readonly Dialect[] = [openai, azure, anthropic, gemini, ollama, bedrock];
 
 export interface EndpointMatch {

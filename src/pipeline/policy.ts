@@ -12,7 +12,7 @@ const WITHOUT_PATH = /^\s*(?:\w+:\/\/)?[^/]*\/?\s*$/;
 const fields = {
   model: z.string().min(1).describe('The model that scores texts.'),
   threshold: z.number().min(0).max(1).describe('A text is flagged when an attack score is above this.'),
-  mode: z.enum(['block', 'observe']).describe('`observe` scores and reports, and blocks and replaces nothing.'),
+  mode: z.enum(['block', 'observe']).describe('`observe` only reports attacks. Masking and its refusals still apply.'),
   profile: z.enum(PROFILE_NAMES).describe('A named set of these settings. One that is given beside it wins.'),
   actions: z
     .strictObject({ user: action, tool: action, document: action, system: action, tool_description: action })
