@@ -30,6 +30,7 @@ describe('text that identifies nobody', () => {
     "const models = [\n  'gpt-5.1-codex',\n  'gpt-5.1-codex-max',\n  'gpt-5.6-luna',\n];",
     'def compile_file(\n    fullname: StrPath,\n    force: bool = False,\n) -> bool: ...',
     'kwargs = {"prompt": True, "control_tokens": config.tokens}\nif a is None:  # b, c\nrender(state=state, question=group[0])',
+    "It is tested with\nDebian's Redis and with Valkey 9.1.",
     'Who was Marie Curie?',
     'int32 Unwrap(const MapKey& map_key) {\n  return map_key.GetInt32Value();\n}',
     `const urlAlphabet = 'qwzx-${[...ALNUM].sort((a, b) => noise(4, HEX, a).localeCompare(noise(4, HEX, b))).join('')}';`,

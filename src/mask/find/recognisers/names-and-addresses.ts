@@ -13,6 +13,8 @@ const LOOSE_FIELD =
   /(?:name|author|owner|user|customer|patient|contact|assignee|manager|to|from|cc)["']?\s?[:=]\s?["']?$|(?:TODO\(|\b(?:ask|by|to|with|from|cc|thanks|hi|hello|dear),? )$/i;
 /** The start of a model's or a package's name, such as gpt-5.1-codex-max. */
 const VERSIONED_NAME = /[a-z]-?\d+\.\d+-(?:[a-z]+-){0,2}$/;
+/** A number that counts nothing after it, and is no time of day. */
+const VERSION_AFTER = /^ (?!\d\d?\.[0-5][05](?!\.?\d))v?\d{1,3}(?:\.\d{1,3}){1,2}(?:[.,;)](?!\d)| (?:or|and) |\r?\n|$)/;
 const ADDRESS_FIELD = /(?:addr(?:ess)?|street|line)\w{0,8}\W{1,5}$/i;
 const SURE_IN_CODE = 0.98;
 const IN_MESSAGE = /\b(?:return|throw|raise) [^\n]*$/;
@@ -44,6 +46,7 @@ function isName(text: string, { tokens, start, end, confidence }: Tagged): boole
   const startsCompound = !isFullName && /^-\p{L}/u.test(text.slice(end, end + 2));
   const endsIdentifier = first.shape === TokenShape.lower && VERSIONED_NAME.test(before);
   if (startsCompound || endsIdentifier || (!isFullName && first.facts & PRODUCT && confidence < 0.9)) return false;
+  if (!isFullName && !isListedName(first) && VERSION_AFTER.test(text.slice(end, end + 20))) return false;
   const mayBeEponym = () => givenRank(first.facts) < 2 || first.facts & FAMOUS || isInSourceCode(text, start, end);
   if (!isFullName && namesAThing(text, end) && mayBeEponym()) return false;
   if (isFullName && words.some(isListedName) && words.every(({ shape }) => shape === TokenShape.capitalised))
