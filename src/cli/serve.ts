@@ -24,7 +24,7 @@ async function serve({ watch, ...flags }: Flags & { watch?: boolean }): Promise<
   process.on('SIGHUP', () => onHangUp());
   const logWarningsTo = takeWarnings();
   // On a large machine V8 lets garbage grow to three times the live heap before it collects.
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=20');
   const { configPathOf, loadConfig } = await import('../config/load.js');
   const { createLogger } = await import('../telemetry/logger.js');
   const { startGateway } = await import('../app/gateway.js');
