@@ -1,9 +1,6 @@
-import { pipeline, type Readable } from 'node:stream';
-import { WardgateError } from '../../errors.js';
 import { secondsSince } from '../../telemetry/metrics.js';
-import { decompressor } from '../../wire/compression.js';
 import type { Answered } from '../exchange.js';
-import { relay } from '../reply/relay.js';
+import { decoded, relay } from '../reply/relay.js';
 import { tooLarge } from '../reply/relay-stream.js';
 import { upstreamFailure } from '../upstream-failure.js';
 
@@ -25,12 +22,7 @@ export async function answerWith(
 }
 
 async function* bodyOf({ answer, upstream }: Answered): AsyncGenerator<Buffer> {
-  const inflate = decompressor(answer.headers['content-encoding']);
-  if (inflate === 'unknown') {
-    const message = `The upstream "${upstream.label}" uses an unknown Content-Encoding. Have it use gzip, br or none.`;
-    throw new WardgateError('upstream_failed', message);
-  }
-  const body: Readable = inflate ? pipeline(answer, inflate, () => {}) : answer;
+  const body = decoded(answer, upstream.label);
   try {
     yield* body;
   } catch (error) {

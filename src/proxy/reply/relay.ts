@@ -88,7 +88,7 @@ async function passThrough({ res, upstream, answer }: Answered): Promise<void> {
 }
 
 /** We ask for no compression, which not every server heeds. */
-function decoded(answer: IncomingMessage, label: string): Readable {
+export function decoded(answer: IncomingMessage, label: string): Readable {
   const inflate = decompressor(answer.headers['content-encoding']);
   if (inflate !== 'unknown') return inflate ? pipeline(answer, inflate, () => {}) : answer;
   answer.destroy();
