@@ -1,6 +1,7 @@
 import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
 import { WardgateError } from '../../errors.js';
 import { extend } from '../../extend.js';
+import { nextRound } from '../../fair/next-round.js';
 import type { Snapshot } from '../../http/snapshot.js';
 import type { Upstream } from '../../upstreams/upstreams.js';
 import type { Answered, Outgoing } from '../exchange.js';
@@ -31,6 +32,7 @@ export function forwardWith({ upstreams, settings, extraCa }: Snapshot, connecti
     const answer = await forwarder.forward(req, res, streamed ?? bytes);
     context.trace?.answered(answer);
     snapshot.intake.release(res);
+    await nextRound();
     return extend(exchange, { answer, forwardedAt });
   };
 }

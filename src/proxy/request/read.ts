@@ -1,6 +1,7 @@
 import { readRequestBody } from '../../content/body.js';
 import { WardgateError } from '../../errors.js';
 import { extend } from '../../extend.js';
+import { nextRound } from '../../fair/next-round.js';
 import type { Admitted, Read } from '../exchange.js';
 import { hasBody } from './admit.js';
 
@@ -8,6 +9,7 @@ import { hasBody } from './admit.js';
 export async function read(exchange: Admitted): Promise<Read> {
   const { req, res, context, endpoint, snapshot } = exchange;
   const bytes = hasBody(req) ? await snapshot.intake.readBody(req, res) : Buffer.alloc(0);
+  await nextRound();
   if (endpoint && !endpoint.request && !/^(?:\{\})?$/.test(bytes.toString('latin1', 0, 3))) {
     throw new WardgateError('invalid_request', 'This path takes no body. Send the request without one.');
   }
