@@ -1,8 +1,8 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import type { SettingsWatcher } from '../app/watch.js';
 import type { Flags } from '../config/overrides.js';
 import { WardgateError } from '../errors.js';
+import { tuneEngine } from './tune-engine.js';
 import { takeWarnings } from './warnings.js';
 
 export function addServeCommand(program: Command): void {
@@ -23,8 +23,7 @@ async function serve({ watch, ...flags }: Flags & { watch?: boolean }): Promise<
   let onHangUp = (): unknown => (reloadIsDue = true);
   process.on('SIGHUP', () => onHangUp());
   const logWarningsTo = takeWarnings();
-  // On a large machine V8 lets garbage grow to three times the live heap before it collects.
-  setFlagsFromString('--heap-growing-percent=20');
+  tuneEngine();
   const { configPathOf, loadConfig } = await import('../config/load.js');
   const { createLogger } = await import('../telemetry/logger.js');
   const { startGateway } = await import('../app/gateway.js');
