@@ -3,11 +3,11 @@ import type { Budget } from '../fair/budget.js';
 import type { FoundSpans, SpanFinder } from './find/finder.js';
 import { secondLook } from './in-context.js';
 import type { Ledger } from './ledger.js';
-import { LedgerHistory } from './ledger-history.js';
 import { wordOfLabel } from './other-senses.js';
 import { nextState, type PieceCache, SketchedText, type WrittenPiece } from './piece-cache.js';
-import { PieceWriter } from './piece-writer.js';
 import { actionFor, type MaskingPolicy } from './policy.js';
+import { Progress, type Reading } from './progress.js';
+import type { RestingChats } from './resting-chats.js';
 import { createRestorer } from './restore/restorer.js';
 import { type Pacer, SLICE } from './scan.js';
 import { publicType } from './span-types.js';
@@ -18,9 +18,10 @@ export interface ConversationParts {
   finder: SpanFinder;
   policy: MaskingPolicy;
   cache: PieceCache;
+  resting: RestingChats;
   budget: Budget;
-  /** Names the conversation's start in the cache. Without it the cache is not used. */
-  state: string | undefined;
+  /** Names the conversation's start in the caches. Without it they are not used. */
+  origin: string | undefined;
 }
 
 /** A longer text could not be sketched or checked in one step. */
@@ -28,17 +29,6 @@ const LONGEST_REMEMBERED = 8 * SLICE;
 
 /** To remember a shorter lone text costs more than the rare repeat saves. */
 const SHORTEST_KEPT_ALONE = 256;
-
-/** A piece, and all that is known of it in this call. */
-interface Reading {
-  piece: Piece;
-  found: FoundSpans;
-  text: SketchedText;
-  /** Under which its masked form is kept. */
-  key: string | undefined;
-  /** Names the ledger as this piece left it. */
-  ledgerState: string | undefined;
-}
 
 /** A class, since an object with a getter of its own is slow to make and to read. */
 class BudgetPacer implements Pacer {
@@ -59,71 +49,76 @@ class BudgetPacer implements Pacer {
 }
 
 export class MaskingConversation implements Conversation {
-  readonly #ledger: Ledger;
   readonly #finder: SpanFinder;
   readonly #policy: MaskingPolicy;
-  readonly #writer: PieceWriter;
   readonly #cache: PieceCache;
+  readonly #resting: RestingChats;
   readonly #budget: Budget;
-  /** With `#unhashed`, names all that was read so far. */
-  #state: string | undefined;
-  /** The pieces since the last that had a value. An agent sends hundreds of them, and one hash does for all. */
-  #unhashed = '';
-  readonly #history: LedgerHistory;
+  readonly #origin: string | undefined;
+  #own: Progress | undefined;
   #values = 0;
 
-  constructor({ ledger, finder, policy, cache, budget, state }: ConversationParts) {
+  constructor({ ledger, finder, policy, cache, resting, budget, origin }: ConversationParts) {
     this.#budget = budget;
     this.#cache = cache;
-    this.#state = state;
-    this.#history = new LedgerHistory(ledger);
-    this.#history.mark(state);
-    this.#ledger = ledger;
-    this.#writer = new PieceWriter(ledger, policy);
+    this.#resting = resting;
+    this.#origin = origin;
+    this.#own = new Progress(ledger, policy, origin);
     this.#finder = finder;
     this.#policy = policy;
   }
 
-  async mask(pieces: readonly Piece[], signal?: AbortSignal): Promise<MaskedPiece[]> {
+  async mask(all: readonly Piece[], signal?: AbortSignal): Promise<MaskedPiece[]> {
     signal?.throwIfAborted();
+    const isFirstCall = this.#progress.readings?.length === 0;
+    const pacer = new BudgetPacer(this.#budget, signal, () => this.#countStandIns());
+    const earlier = isFirstCall && all.length > 1 ? await this.#takeOver(all, pacer) : [];
+    const progress = this.#progress;
+    const { ledger, history } = progress;
+    const checkedIn = history.latest;
+    progress.readings = undefined;
+    const pieces = all.slice(earlier.length);
     // A lone text is no conversation, and is seldom sent again.
-    const isRemembered = pieces.length > 1;
+    const isRemembered = all.length > 1;
     const once = !isRemembered && (pieces[0]?.text.length ?? 0) < SHORTEST_KEPT_ALONE;
     const found = await this.#find(pieces, once, signal);
-    if (once) this.#state = undefined;
-    const readings = pieces.map((piece, index): Reading => {
+    if (once) progress.state = undefined;
+    const added = pieces.map((piece, index): Reading => {
       const own = found[index] as FoundSpans;
       const text = new SketchedText(piece.text, own.id, isRemembered ? this.#cache : undefined);
-      return { piece, found: own, text, key: undefined, ledgerState: undefined };
+      return { piece, found: own, text, key: undefined, ledgerState: undefined, written: undefined };
     });
-    if (this.#hasNothingToMask(pieces, found)) {
-      for (const { piece, text } of readings) if (!piece.verbatim) this.#ledger.seen.add(text);
-      this.#state = undefined;
-      return pieces.map(({ text }) => ({ text, fields: [] }));
+    if (this.#hasNothingToMask(all, found)) {
+      for (const { piece, text } of added) if (!piece.verbatim) ledger.seen.add(text);
+      progress.state = undefined;
+      return all.map(({ text }) => ({ text, fields: [] }));
     }
-    const pacer = new BudgetPacer(this.#budget, signal, () => this.#countStandIns());
+    const readings = earlier.concat(added);
     const masked: MaskedPiece[] = [];
     try {
-      if (pieces.some(hasEarlierMappings)) await this.#reserve(pieces, pacer);
+      if (earlier.length === 0 && pieces.some(hasEarlierMappings)) await this.#reserve(pieces, pacer);
       // Every value is assigned first, so that a mention before the one that gave it away is masked too.
-      for (const [index, reading] of readings.entries()) {
+      for (const [index, reading] of added.entries()) {
         const { verbatim, uses } = reading.piece;
         if (verbatim) await this.#adopt(uses ?? [], pacer);
         else if (!this.#recallValues(reading)) await this.#learn(reading, pacer);
         if (isRemembered) this.#name(reading);
         if (index % 64 === 63 && pacer.due) await pacer.rest();
       }
-      const learnt = this.#ledger.journal.length;
-      for (const [index, reading] of readings.entries()) {
-        const written = this.#recallWriting(reading) ?? (await this.#write(reading, pacer));
-        this.#countValues(written.fields.length);
-        masked.push({ ...written, fields: written.fields.map((field) => this.#asItIsNow(field)) });
-        if ((index % 64 === 63 || written.text.length > SLICE / 64) && pacer.due) await pacer.rest();
+      const learnt = ledger.journal.length;
+      for (const reading of readings) {
+        const { text, fields, starts } = this.#recallWriting(reading, checkedIn) ?? (await this.#write(reading, pacer));
+        const current = fields.map((field) => this.#asItIsNow(field));
+        this.#countValues(fields.length);
+        masked.push(starts ? { text, fields: current, starts } : { text, fields: current });
+        if ((masked.length % 64 === 0 || text.length > SLICE / 64) && pacer.due) await pacer.rest();
       }
-      this.#nameChangesSince(learnt);
+      // What writing adds to the ledger must come after the next turn's values, so that turn has to start afresh.
+      if (isFirstCall && ledger.journal.length === learnt) progress.readings = readings;
+      progress.passChangesSince(learnt);
     } catch (error) {
       // Work that is abandoned half-way leaves the ledger in a state that has no name.
-      this.#state = undefined;
+      progress.state = undefined;
       throw error;
     }
     this.#countStandIns();
@@ -131,11 +126,35 @@ export class MaskingConversation implements Conversation {
   }
 
   added(): Mapping[] {
-    return [...this.#ledger.changed].map((mapping) => ({ ...mapping }));
+    return [...this.#progress.ledger.changed].map((mapping) => ({ ...mapping }));
   }
 
   restorer(): Restorer {
-    return createRestorer(this.#ledger.standIns);
+    return createRestorer(this.#progress.ledger.standIns);
+  }
+
+  release(): void {
+    if (this.#own && this.#origin !== undefined) this.#resting.put(this.#origin, this.#own);
+    this.#own = undefined;
+  }
+
+  get #progress(): Progress {
+    if (!this.#own) throw new Error('The conversation has been released.');
+    return this.#own;
+  }
+
+  /** Goes on from the turn before, if that gives what starting afresh would. Returns the pieces that it had read. */
+  async #takeOver(pieces: readonly Piece[], pacer: Pacer): Promise<readonly Reading[]> {
+    const resting = this.#origin === undefined ? undefined : this.#resting.take(this.#origin, pieces);
+    if (!resting?.readings) return [];
+    for (const { mentions = [], uses = [] } of pieces.slice(resting.readings.length)) {
+      for (const mapping of [...mentions, ...uses]) {
+        if (!resting.ledger.reserveLate(mapping)) return [];
+        if (pacer.due) await pacer.rest();
+      }
+    }
+    this.#own = resting;
+    return resting.readings;
   }
 
   async #find(pieces: readonly Piece[], once: boolean, signal: AbortSignal | undefined): Promise<FoundSpans[]> {
@@ -164,19 +183,19 @@ export class MaskingConversation implements Conversation {
   }
 
   #hasNothingToMask(pieces: readonly Piece[], found: readonly FoundSpans[]): boolean {
-    const { standIns, originals } = this.#ledger;
+    const { standIns, originals } = this.#progress.ledger;
     if (!standIns.empty || !originals.empty || found.some(({ spans }) => spans.length > 0)) return false;
     return !pieces.some(hasEarlierMappings);
   }
 
   /** A remembered field may be of a request in which its credential stood outside the system prompt, or only in it. */
   #asItIsNow({ type, original, standIn }: Mapping): Mapping {
-    const isSystemOnly = type === 'SECRET' && this.#ledger.isSystemOnly(standIn);
+    const isSystemOnly = type === 'SECRET' && this.#progress.ledger.isSystemOnly(standIn);
     return isSystemOnly ? { type, original, standIn, systemOnly: true } : { type, original, standIn };
   }
 
   #countStandIns(): void {
-    this.#budget.reach('stand_ins', this.#ledger.journal.length);
+    this.#budget.reach('stand_ins', this.#progress.ledger.journal.length);
   }
 
   #countValues(count: number): void {
@@ -204,7 +223,7 @@ export class MaskingConversation implements Conversation {
     for (const list of ['mentions', 'uses'] as const) {
       for (const piece of pieces) {
         for (const mapping of piece[list] ?? []) {
-          this.#ledger.reserve(mapping);
+          this.#progress.ledger.reserve(mapping);
           if (pacer.due) await pacer.rest();
         }
       }
@@ -212,64 +231,67 @@ export class MaskingConversation implements Conversation {
   }
 
   async #adopt(mappings: readonly Mapping[], pacer: Pacer): Promise<void> {
-    const before = this.#ledger.journal.length;
+    const before = this.#progress.ledger.journal.length;
     for (const mapping of mappings) {
-      this.#ledger.adopt(mapping);
+      this.#progress.ledger.adopt(mapping);
       if (pacer.due) await pacer.rest();
     }
-    this.#nameChangesSince(before);
+    this.#progress.passChangesSince(before);
   }
 
   /** Each turn of a chat repeats the turns before it, and their stand-ins are derived only once. */
-  #recallValues({ piece, found: { id, spans }, text }: Reading): boolean {
-    const ledger = this.#ledger;
+  #recallValues(reading: Reading): boolean {
+    const { piece, text } = reading;
+    const { spans } = reading.found;
+    const progress = this.#progress;
+    const { ledger, history } = progress;
     for (const span of spans) {
       const word = wordOfLabel(piece, span);
       if (!word) continue;
-      this.#writer.labelWords.add(word);
-      this.#history.forget();
+      progress.writer.labelWords.add(word);
+      history.forget();
     }
-    this.#unhashed += `${piece.system ? 'system' : ''} ${id}\0`;
-    if (spans.length > 0) this.#advanceState('');
-    const changes = spans.length === 0 ? [] : this.#state && this.#cache.changes.get(this.#state);
+    progress.pass(reading);
+    const changes = spans.length === 0 ? [] : progress.state && this.#cache.changes.get(progress.state);
     if (!changes || piece.text.length > LONGEST_REMEMBERED) return false;
     if (!changes.every((change) => ledger.allows(change))) return false;
     ledger.seen.add(text);
     for (const change of changes) ledger.apply(change);
-    if (spans.length > 0) this.#history.mark(this.#state);
+    if (spans.length > 0) history.mark(progress.state);
     return true;
   }
 
   /** Assigns the values of a piece. */
   async #learn({ piece, found: { spans }, text: sketched }: Reading, pacer: Pacer): Promise<void> {
     const { text, system = false } = piece;
-    const ledger = this.#ledger;
+    const progress = this.#progress;
+    const { ledger, writer, history } = progress;
     const { overruled, journal } = ledger;
     const before = journal.length;
     if (text.length <= LONGEST_REMEMBERED) ledger.seen.add(sketched);
     else await this.#readInSlices(text, pacer);
     for (const { type, start, end } of spans) {
-      this.#writer.mappingFor(type, text.slice(start, end), system);
+      writer.mappingFor(type, text.slice(start, end), system);
       if (pacer.due) await pacer.rest();
     }
-    if (ledger.overruled > overruled) this.#nameChangesSince(before);
-    else if (this.#state && spans.length > 0) this.#cache.changes.set(this.#state, journal.slice(before));
-    if (spans.length > 0) this.#history.mark(this.#state);
+    if (ledger.overruled > overruled) progress.passChangesSince(before);
+    else if (progress.state && spans.length > 0) this.#cache.changes.set(progress.state, journal.slice(before));
+    if (spans.length > 0) history.mark(progress.state);
   }
 
   async #readInSlices(text: string, pacer: Pacer): Promise<void> {
     for (let start = 0, end = 0; start < text.length; start = end) {
       end = endOfSlice(text, start);
-      this.#ledger.seen.read(text.slice(start, end));
+      this.#progress.ledger.seen.read(text.slice(start, end));
       if (pacer.due) await pacer.rest();
     }
   }
 
   #name(reading: Reading): void {
     const { text, verbatim, uses, system, definition } = reading.piece;
-    const state = this.#state;
+    const { state, history } = this.#progress;
     if (state === undefined || text.length > LONGEST_REMEMBERED || (verbatim && !uses)) return;
-    reading.ledgerState = this.#history.latest;
+    reading.ledgerState = history.latest;
     if (verbatim) {
       reading.key = nextState(state, `${system} ${JSON.stringify(uses)}${text}`);
       reading.text = new SketchedText(text, reading.key, this.#cache);
@@ -277,44 +299,41 @@ export class MaskingConversation implements Conversation {
   }
 
   /** A piece is written again only when a value that the conversation has gained since stands in it. */
-  #recallWriting({ piece, found, text, key }: Reading): MaskedPiece | undefined {
-    const { standIns, originals } = this.#ledger;
+  #recallWriting(reading: Reading, checkedIn: string | undefined): MaskedPiece | undefined {
+    const { piece, found, text, key } = reading;
+    const { ledger, history } = this.#progress;
+    const { standIns, originals } = ledger;
     const asItIs = { text: piece.text, fields: [] };
     if ((piece.verbatim && !piece.uses) || (found.spans.length === 0 && standIns.empty && originals.empty))
       return asItIs;
-    const written = key === undefined ? undefined : this.#cache.written.get(key);
-    return written && this.#history.confirm(written, text) ? (written.masked ?? asItIs) : undefined;
+    const own = reading.written;
+    const written = own ?? (key === undefined ? undefined : this.#cache.written.get(key));
+    reading.written = undefined;
+    if (!written || !(own ? history.leftAlone(checkedIn, own, text) : history.confirm(written, text))) return undefined;
+    // The first writing of a text may assign or release a value, and what is kept may be a second writing of it.
+    const isSettled = (field: Mapping): boolean =>
+      ledger.holds(field) && (piece.system || !ledger.isSystemOnly(field.standIn));
+    if (!own && written.masked && !written.masked.fields.every(isSettled)) return undefined;
+    reading.written = written;
+    return written.masked ?? asItIs;
   }
 
   async #write(reading: Reading, pacer: Pacer): Promise<MaskedPiece> {
     const { piece, found, text, key, ledgerState } = reading;
-    const history = this.#history;
-    const before = this.#ledger.journal.length;
-    const result = await (piece.verbatim
-      ? this.#writer.rewrite(piece, pacer)
-      : this.#writer.write(piece, found.spans, pacer));
+    const { ledger, writer, history } = this.#progress;
+    const before = ledger.journal.length;
+    const result = await (piece.verbatim ? writer.rewrite(piece, pacer) : writer.write(piece, found.spans, pacer));
     const masked = result.fields.length > 0 ? result : undefined;
-    if (key !== undefined && history.latest !== undefined && this.#ledger.journal.length === before) {
+    if (key !== undefined && history.latest !== undefined && ledger.journal.length === before) {
       const maskedText = masked && new SketchedText(masked.text);
       const written: WrittenPiece = { masked, maskedText, holdsIn: [history.latest], holdsFrom: undefined };
       if (piece.system && history.leftAlone(ledgerState, written, text)) written.holdsFrom = ledgerState;
-      if (history.leftAlone(history.latest, written, text)) this.#cache.written.set(key, written);
+      if (history.leftAlone(history.latest, written, text)) {
+        this.#cache.written.set(key, written);
+        reading.written = written;
+      }
     }
     return masked ?? { text: piece.text, fields: [] };
-  }
-
-  /** For changes that do not follow from the pieces read so far. */
-  #nameChangesSince(before: number): void {
-    const changes = this.#ledger.journal.slice(before);
-    if (changes.length === 0 || !this.#state) return;
-    const step = JSON.stringify(changes.map((change) => ('original' in change ? change.original.mapping : change)));
-    this.#advanceState(step);
-    this.#history.mark(this.#state);
-  }
-
-  #advanceState(step: string): void {
-    this.#state &&= nextState(this.#state, this.#unhashed + step);
-    this.#unhashed = '';
   }
 }
 

@@ -1,5 +1,5 @@
 import { type Recurrence, recurrenceOf } from './recurrence.js';
-import { Reservations } from './reservations.js';
+import { pairsOf, Reservations } from './reservations.js';
 import { nameFormsOf } from './restore/name-forms.js';
 import { type MappingTerm, termOf } from './restore/terms.js';
 import { formType, publicType } from './span-types.js';
@@ -106,6 +106,19 @@ export class Ledger {
   /** Keeps a mapping of an earlier request for its value, unless one of its sides is in use. */
   reserve(mapping: Mapping): void {
     if (!this.#byOriginal.has(mapping.original)) this.#reserved.add(mapping, (key) => this.#owners.get(key));
+  }
+
+  /** Like `reserve` before any value was assigned. False, with nothing done, where that could have changed one. */
+  reserveLate(mapping: Mapping): boolean {
+    const agrees = pairsOf(mapping).every(({ pair: { original, standIn }, key, owner }) => {
+      const issued = this.#byOriginal.get(original)?.standIn ?? standIn;
+      const reserved = this.#reserved.standInFor(original) ?? standIn;
+      const isFree = (this.#owners.get(key) ?? owner) === owner && !this.#reserved.withholds(key, owner);
+      return issued === standIn && reserved === standIn && isFree;
+    });
+    if (!agrees || !this.holds(mapping)) return false;
+    this.#reserved.add(mapping, () => undefined);
+    return true;
   }
 
   /** Takes over the value of an earlier mapping, with that stand-in if it was reserved. */

@@ -6,6 +6,7 @@ import { SpanFinder } from './find/finder.js';
 import { Ledger } from './ledger.js';
 import { PieceCache } from './piece-cache.js';
 import { actionFor, type MaskingPolicy, resolvePolicy } from './policy.js';
+import { RestingChats } from './resting-chats.js';
 import { PRESET_NAMES } from './settings.js';
 import { scopeKey } from './stand-ins/keyed-random.js';
 import type { Masker, MaskerOptions } from './types.js';
@@ -14,6 +15,7 @@ export function createMasker({ settings, secret }: MaskerOptions): Masker {
   const policies = new Map<string, MaskingPolicy>(PRESET_NAMES.map((name) => [name, resolvePolicy(settings, name)]));
   const finder = new SpanFinder(settings);
   const cache = new PieceCache();
+  const resting = new RestingChats();
   const redacts = Object.values(settings.types).includes('redact');
 
   /** Most requests are of the same tenant as the one before. */
@@ -34,14 +36,15 @@ export function createMasker({ settings, secret }: MaskerOptions): Masker {
     conversation({ scope, preset, known = [], budget = new Budget() }) {
       const policy = policyFor(preset);
       // The cache knows neither of earlier mappings nor of redacted values, which are not to be kept.
-      const state = known.length === 0 && !redacts ? `${policy.preset} ${scope.length} ${scope}` : undefined;
+      const origin = known.length === 0 && !redacts ? `${policy.preset} ${scope.length} ${scope}` : undefined;
       return new MaskingConversation({
         ledger: new Ledger(() => keyOf(scope), known),
         finder,
         policy,
         cache,
+        resting,
         budget,
-        state,
+        origin,
       });
     },
     rules(preset) {

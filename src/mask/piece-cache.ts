@@ -19,12 +19,16 @@ export interface WrittenPiece {
 const MEGABYTE = 2 ** 20;
 const LIFE_MS = 10 * 60_000;
 
-function cacheOf<T extends object>(megabytes: number, sizeCalculation: (value: T) => number): LRUCache<string, T> {
+export function cacheOf<T extends object>(
+  megabytes: { inAll: number; each: number },
+  sizeCalculation: (value: T) => number,
+): LRUCache<string, T> {
   return new LRUCache<string, T>({
-    maxSize: megabytes * MEGABYTE,
-    maxEntrySize: 2 * MEGABYTE,
+    maxSize: megabytes.inAll * MEGABYTE,
+    maxEntrySize: megabytes.each * MEGABYTE,
     sizeCalculation,
     ttl: LIFE_MS,
+    ttlResolution: 1000,
     updateAgeOnGet: true,
   });
 }
@@ -32,13 +36,13 @@ function cacheOf<T extends object>(megabytes: number, sizeCalculation: (value: T
 /** The first two are keyed by `nextState`, so a result is used again only in the same scope and conversation. */
 export class PieceCache {
   /** What reading a piece did to its conversation's ledger. */
-  readonly changes = cacheOf<LedgerChange[]>(16, (changes) => 200 + 700 * changes.length);
+  readonly changes = cacheOf<LedgerChange[]>({ inAll: 16, each: 2 }, (changes) => 200 + 700 * changes.length);
   readonly written = cacheOf<WrittenPiece>(
-    24,
+    { inAll: 24, each: 2 },
     ({ masked }) => 600 + (masked ? 5 * masked.text.length + 100 * masked.fields.length : 0),
   );
   /** By a hash of the text. */
-  readonly sketches = cacheOf<Sketch>(24, ({ bytes }) => 300 + bytes);
+  readonly sketches = cacheOf<Sketch>({ inAll: 24, each: 2 }, ({ bytes }) => 300 + bytes);
 }
 
 /** With an `id`, the sketch is kept for later requests. */

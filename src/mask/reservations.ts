@@ -16,14 +16,10 @@ export class Reservations {
     return this.#standIns.size === 0;
   }
 
-  /** The earlier reservation wins. A name is reserved with its words, since the model may use any of them alone. */
+  /** The earlier reservation wins. */
   add(mapping: Mapping, ownerOf: (standInKey: string) => string | undefined): void {
     if (this.#standIns.has(mapping.original)) return;
-    const pairs = [mapping, ...partsOf(mapping)].map((pair) => ({
-      pair,
-      key: termOf(pair, 'standIn').key,
-      owner: termOf(pair, 'original').key,
-    }));
+    const pairs = pairsOf(mapping);
     if (pairs.some(({ key, owner }) => (ownerOf(key) ?? this.#owners.get(key) ?? owner) !== owner)) return;
     for (const { pair, key, owner } of pairs) {
       if (!this.#standIns.has(pair.original)) this.#standIns.set(pair.original, pair.standIn);
@@ -44,6 +40,15 @@ export class Reservations {
   withholds(standInKey: string, originalKey: string): boolean {
     return (this.#owners.get(standInKey) ?? originalKey) !== originalKey;
   }
+}
+
+/** A name is reserved with its words, since the model may use any of them alone. `key` and `owner` are match keys. */
+export function pairsOf(mapping: Mapping): { pair: Mapping; key: string; owner: string }[] {
+  return [mapping, ...partsOf(mapping)].map((pair) => ({
+    pair,
+    key: termOf(pair, 'standIn').key,
+    owner: termOf(pair, 'original').key,
+  }));
 }
 
 function partsOf({ type, original, standIn }: Mapping): Mapping[] {

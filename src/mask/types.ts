@@ -85,6 +85,8 @@ export interface Conversation {
   /** The mappings made or changed since the conversation was opened. Append them to `known` to go on with it later. */
   added(): Mapping[];
   restorer(): Restorer;
+  /** Lets the chat's next turn go on from this one. After that, neither this nor its restorers may be used. */
+  release(): void;
 }
 
 export interface ConversationOptions {

@@ -215,6 +215,11 @@ export class ReplyGuard {
     return saving;
   }
 
+  /** Call it last, once the whole reply has been sent and saved. The chat's next turn can then go on from this one. */
+  release(): void {
+    this.options.conversation.release();
+  }
+
   /** Built on first use, since many replies are errors or hold no text. */
   private get restorer(): Restorer {
     this.builtRestorer ??= this.options.conversation.restorer();

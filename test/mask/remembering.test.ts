@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { BlockMemory } from '../../src/mask/find/block-memory.js';
+import { RestingChats } from '../../src/mask/resting-chats.js';
 import { Matcher, matchKey } from '../../src/mask/text/matcher.js';
 import { probesOf, Sketch } from '../../src/mask/text/sketch.js';
 import { passphrase } from '../support/values.js';
@@ -46,6 +47,90 @@ describe('a conversation that goes on', () => {
         expect(await masked(remembering, pieces)).toEqual(await masked(maskerWith(), pieces));
       }
     }
+  });
+});
+
+describe('a chat whose turns take over from one another', () => {
+  const system = { text: 'Escalate to oyelaran%20desk. The code is Zq81-kd7x. token=Pw77-xk2q9', system: true };
+  const said = fc.constantFrom(
+    ...['Thanks', 'My name is Odile Marsh', 'the Marsh file', 'Dear Mr Oyelaran,', 'Log in as omarsh', 'Odile agrees'],
+    ...['password=Zq81-kd7x', 'It is Pw77-xk2q9', 'password: password', 'Call me on (415) 555-0134', '4155550134'],
+    ...['Write to odile.marsh@fernhill.io', 'Write to ann@fernhill.io', 'Ann Whitlock lives at 12 Larch Road'],
+  );
+  // The model repeats some of the stand-ins that it has seen, and may guess a real value. The user may quote a stand-in.
+  const turn = fc.record({
+    said,
+    quoted: fc.option(fc.nat()),
+    repeated: fc.array(fc.nat(), { maxLength: 2 }),
+    guess: said,
+  });
+
+  /** Plays a chat as the proxy would, and gives what each turn sent and restored. */
+  async function play(maskerOfTurn, turns, pieces = [system]) {
+    const results = [];
+    let standIns = ['nothing'];
+    for (const { said, quoted, repeated, guess } of turns) {
+      const pick = (index) => standIns[index % standIns.length];
+      pieces = [...pieces, { text: quoted % 3 === 1 ? `${said} and ${pick(quoted)}` : said }];
+      const conversation = maskerOfTurn().conversation({ scope: 'tenant' });
+      const sent = await conversation.mask(pieces);
+      standIns = ['nothing', ...conversation.added().map(({ standIn }) => standIn)];
+      const text = `Noted: ${repeated.map(pick).join(', ')}. ${repeated.length === 1 ? guess : ''}`;
+      const restored = conversation.restorer().restore(text);
+      results.push({ sent, added: conversation.added(), restored });
+      conversation.release();
+      pieces = [...pieces, { text, verbatim: true, uses: restored.fields.map((field) => ({ ...field })) }];
+    }
+    return results;
+  }
+
+  it('is masked and restored as a masker that remembers nothing would', async () => {
+    const remembering = maskerWith();
+    const taken = vi.spyOn(RestingChats.prototype, 'take');
+    const property = fc.asyncProperty(fc.array(turn, { minLength: 4, maxLength: 9 }), async (turns) => {
+      expect(await play(() => remembering, turns)).toEqual(await play(maskerWith, turns));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 100 });
+    expect(taken.mock.results.filter(({ value }) => value).length).toBeGreaterThan(100);
+    taken.mockRestore();
+  });
+
+  const opening = [{ text: 'Write to ann@fernhill.io' }, { text: 'Done.', verbatim: true }, { text: 'Thanks' }];
+  async function rested() {
+    const masker = maskerWith();
+    const conversation = masker.conversation({ scope: 'tenant' });
+    await conversation.mask(opening);
+    conversation.release();
+    return { masker, conversation };
+  }
+
+  it("gives neither of two branches the other's values", async () => {
+    const { masker } = await rested();
+    const branches = ['bea', 'cal'].map((name) => ({ name, conversation: masker.conversation({ scope: 'tenant' }) }));
+    await Promise.all(
+      branches.map(({ name, conversation }) => conversation.mask([...opening, { text: `And ${name}@fernhill.io` }])),
+    );
+    for (const { name, conversation } of branches) {
+      const addresses = conversation.added().filter(({ original }) => original.includes('@'));
+      expect(addresses.map(({ original }) => original)).toEqual(['ann@fernhill.io', `${name}@fernhill.io`]);
+    }
+  });
+
+  it.each([
+    ['another tenant', 'other', opening],
+    ['a chat whose first turn was edited', 'tenant', opening.with(0, { text: 'Write to bea@fernhill.io' })],
+  ])('is not taken over by %s', async (_, scope, pieces) => {
+    const { masker } = await rested();
+    const maskedBy = async (one) => {
+      const conversation = one.conversation({ scope });
+      return [await conversation.mask(pieces), conversation.added()];
+    };
+    expect(await maskedBy(masker)).toEqual(await maskedBy(maskerWith()));
+  });
+
+  it('cannot be used by the request that released it', async () => {
+    const { conversation } = await rested();
+    expect(() => conversation.restorer()).toThrow('released');
   });
 });
 

@@ -57,6 +57,7 @@ async function sendReply(exchange: Answered): Promise<void> {
     copyReplyHead(answer, res, source !== answer || restored !== undefined);
     res.end(restored ?? bytes);
   }
+  if (res.writableEnded) replyGuard.release();
   exchange.context.trace?.usedTokens(usage);
   for (const [direction, count] of Object.entries(usage)) {
     if (count > 0 && Number.isFinite(count))
