@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Readable } from 'node:stream';
+import { Attached } from '../attached.js';
 import type { Limits, Settings } from '../config/schema.js';
 import { Budget } from '../fair/budget.js';
 import { type Holding, Shares } from '../fair/shares.js';
@@ -31,11 +32,12 @@ export function createLoad(): Load {
 const SMALL_BODIES = { small: 64 * 1024, free: 8 * 1024 };
 const SMALL_WORKING_BYTES = 1024 * 1024;
 
+const bodies = new Attached<ServerResponse, Holding>();
+
 /** Lets requests in: checks their key, and keeps each tenant within its share of the limits. */
 export class Intake {
   private readonly limits: Limits;
   private readonly authenticate: ReturnType<typeof createAuthenticator>;
-  private readonly bodies = new WeakMap<ServerResponse, Holding>();
 
   constructor(
     { limits, access }: Settings,
@@ -93,13 +95,13 @@ export class Intake {
 
   /** Says that a request's body is no longer held. */
   release(res: ServerResponse): void {
-    this.bodies.get(res)?.resize(0);
+    bodies.get(res)?.resize(0);
   }
 
   private holdBody(res: ServerResponse): Holding {
     const { tenant } = contextOf(res).caller;
     const held = this.load.bufferedBytes.open({ tenant, capacity: this.limits.buffered_bytes, ...SMALL_BODIES });
-    this.bodies.set(res, held);
+    bodies.set(res, held);
     // Work that is still winding down after the request's end holds nothing.
     return { resize: (amount) => held.resize(res.closed ? 0 : amount) };
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { RequestHandler, Response } from 'express';
+import { Attached } from '../attached.js';
 import { WardgateError } from '../errors.js';
 import { extend } from '../extend.js';
 import type { Budget } from '../fair/budget.js';
@@ -40,7 +41,7 @@ export interface RequestContext {
 
 const LONGEST_MESSAGE = 600;
 
-const contexts = new WeakMap<ServerResponse, RequestContext>();
+const contexts = new Attached<ServerResponse, RequestContext>();
 
 export function contextOf(res: ServerResponse): RequestContext {
   const context = contexts.get(res);

@@ -1,4 +1,7 @@
 import type { Request, RequestHandler, Response } from 'express';
+import { Attached } from '../attached.js';
+
+const inHand = new Attached<Response, { from: RequestHandler; result: object }>();
 
 /**
  * Builds a chain of Express middleware in which each step takes the value that the step before it returned. A value
@@ -16,18 +19,17 @@ export class Steps<Value> {
 
   /** A step that has answered the request itself returns undefined. */
   add<Next extends object>(step: (value: Value) => Next | Promise<Next | undefined>): Steps<Next> {
-    const results = new WeakMap<Response, Next>();
     const handler: RequestHandler = async (req, res, next) => {
       const result = await step(this.take(req, res));
       if (!result) return;
-      results.set(res, result);
+      inHand.set(res, { from: handler, result });
       next();
     };
     return new Steps([...this.handlers, handler], (_req, res) => {
-      const result = results.get(res);
-      if (!result) throw new Error('The steps must be mounted together and in order.');
-      results.delete(res);
-      return result;
+      const handed = inHand.get(res);
+      if (handed?.from !== handler) throw new Error('The steps must be mounted together and in order.');
+      inHand.set(res, undefined);
+      return handed.result as Next;
     });
   }
 

@@ -1,6 +1,7 @@
 import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline, Stream } from 'node:stream';
 import { createProxyMiddleware } from 'http-proxy-middleware';
+import { Attached } from '../../attached.js';
 import { connectionTo } from '../../net/agent.js';
 import { IdleConnections } from '../../net/idle-connections.js';
 
@@ -41,10 +42,11 @@ interface Attempt extends Pick<UpstreamCall, 'resolve' | 'reject'> {
   send(request: ClientRequest): void;
 }
 
+const attempts = new Attached<object, Attempt>();
+
 function createSender(origin: string, extraCa: string | undefined, idleSeconds: number): Send {
   const connection = connectionTo(origin, extraCa, idleSeconds);
   const idle = new IdleConnections(connection.agent);
-  const attempts = new WeakMap<object, Attempt>();
   const proxy = createProxyMiddleware({
     target: origin,
     ...connection,
