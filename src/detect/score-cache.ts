@@ -16,6 +16,7 @@ export class ScoreCache {
       maxSize: maxChunks,
       sizeCalculation: (chunks) => chunks.length + ENTRY_OVERHEAD,
       ttl: Math.ceil(ttlSeconds * 1000),
+      ttlResolution: Math.ceil(ttlSeconds),
       updateAgeOnGet: true,
     });
   }

@@ -1,4 +1,4 @@
-import pMap from 'p-map';
+import { inLanes } from '../fair/in-lanes.js';
 import { indexAtOrAfter, type Range } from '../wire/ranges.js';
 import type { Job } from './job.js';
 import { locateAttacks } from './locate/attacks.js';
@@ -23,7 +23,7 @@ export async function scoreText(job: Job): Promise<Chunk[]> {
 
 async function scoreSegments(job: Job, segments: readonly Segment[]): Promise<Chunk[]> {
   const screenSegment = async (segment: Segment) => ({ segment, screened: await screenText(job, segment.text) });
-  const parts = await pMap(segments, screenSegment, { concurrency: job.lanes });
+  const parts = await inLanes(segments, screenSegment, job.lanes);
   // Many strings have as many chances of a false alarm as one long text. The wrapper itself must not count.
   const proseTokens = parts.reduce(
     (sum, { segment, screened }) => sum + (segment.isSkeleton ? 0 : screened.ids.length),
@@ -60,7 +60,7 @@ async function scoreSegment(job: Job, text: string, screened: ScreenedText, text
   const margins = await budget.map(windows, (window) => peakOf(window) - gate, signal);
   const doubted = windows.filter((_, index) => !((margins[index] as number) < 0));
   budget.spend('doubted_windows', doubted.length);
-  const reads = new Map(await pMap(doubted, async (w) => [w, await read(w)] as const, { concurrency: job.lanes }));
+  const reads = new Map(await inLanes(doubted, async (w) => [w, await read(w)] as const, job.lanes));
   const attacks = await locateAttacks({ text, starts, windows, reads, read, budget, signal });
 
   const toChunk = (window: Window, index: number): Chunk => {

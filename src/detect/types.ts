@@ -38,6 +38,11 @@ export interface ResolvedModel {
   warning?: string;
 }
 
+export interface SourcedText {
+  text: string;
+  source: Source;
+}
+
 export interface ScoreOptions {
   source: Source;
   model: string;
@@ -54,6 +59,8 @@ export interface Detector {
    * Rejects with `model_unavailable`, `overloaded`, a refusal from the budget, or the signal's reason.
    */
   score(text: string, options: ScoreOptions): Promise<Chunk[]>;
+  /** Like `score`, for the texts of one request, in their order. */
+  scoreAll(texts: readonly SourcedText[], options: Omit<ScoreOptions, 'source'>): Promise<Chunk[][]>;
   /** Rejects with `model_unavailable` unless the model tells one benign text from one hostile text. */
   selfTest(model: string): Promise<void>;
   /** Running totals, but for `queueDepth`. */

@@ -16,8 +16,11 @@ export interface EndpointRequest {
 /** Puts a request to an LLM API in the pipeline's terms. */
 export function describeRequest({ endpoint, body, pathId }: EndpointRequest, holder: ChainHolder): Described {
   const root = body?.document.root;
+  const { fields = [], turns = [], media = [] } = body?.content ?? {};
   return {
-    ...(body?.content ?? { fields: [], turns: [], media: [] }),
+    fields,
+    turns,
+    media,
     needsScoring: endpoint?.request !== undefined && !endpoint.maskOnly,
     expectedReply: endpoint?.restore && { json: Boolean(root && endpoint.wantsJson?.(root)) },
     stored: {

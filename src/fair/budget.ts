@@ -118,6 +118,20 @@ export class Budget implements Lane {
     return results;
   }
 
+  /** `items.flatMap`, giving way as it goes. */
+  async flatMap<Item, Result>(
+    items: readonly Item[],
+    convert: (item: Item) => readonly Result[],
+    signal: AbortSignal | undefined,
+  ): Promise<Result[]> {
+    const results: Result[] = [];
+    for (const item of items) {
+      if (this.mustGiveWay) await this.giveWay(signal);
+      for (const result of convert(item)) results.push(result);
+    }
+    return results;
+  }
+
   #spentOn(cost: Cost): number {
     return this.#spent.get(cost) ?? 0;
   }

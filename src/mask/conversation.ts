@@ -7,7 +7,7 @@ import { wordOfLabel } from './other-senses.js';
 import { nextState, type PieceCache, SketchedText, type WrittenPiece } from './piece-cache.js';
 import { actionFor, type MaskingPolicy } from './policy.js';
 import { Progress, type Reading } from './progress.js';
-import type { RestingChats } from './resting-chats.js';
+import { ownCopyOf, type RestingChats } from './resting-chats.js';
 import { createRestorer } from './restore/restorer.js';
 import { type Pacer, SLICE } from './scan.js';
 import { publicType } from './span-types.js';
@@ -77,7 +77,8 @@ export class MaskingConversation implements Conversation {
     const { ledger, history } = progress;
     const checkedIn = history.latest;
     progress.readings = undefined;
-    const pieces = all.slice(earlier.length);
+    const mayRest = isFirstCall && all.some(({ verbatim }) => verbatim);
+    const pieces = mayRest ? all.slice(earlier.length).map(ownCopyOf) : all;
     // A lone text is no conversation, and is seldom sent again.
     const isRemembered = all.length > 1;
     const once = !isRemembered && (pieces[0]?.text.length ?? 0) < SHORTEST_KEPT_ALONE;
@@ -114,7 +115,7 @@ export class MaskingConversation implements Conversation {
         if ((masked.length % 64 === 0 || text.length > SLICE / 64) && pacer.due) await pacer.rest();
       }
       // What writing adds to the ledger must come after the next turn's values, so that turn has to start afresh.
-      if (isFirstCall && ledger.journal.length === learnt) progress.readings = readings;
+      if (mayRest && ledger.journal.length === learnt) progress.readings = readings;
       progress.passChangesSince(learnt);
     } catch (error) {
       // Work that is abandoned half-way leaves the ledger in a state that has no name.

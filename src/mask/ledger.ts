@@ -1,3 +1,4 @@
+import { detached } from '../wire/detached.js';
 import { type Recurrence, recurrenceOf } from './recurrence.js';
 import { pairsOf, Reservations } from './reservations.js';
 import { nameFormsOf } from './restore/name-forms.js';
@@ -84,7 +85,7 @@ export class Ledger {
 
   /** The mapping of `original`, made now if it is new. */
   assign(type: string, original: string, system: boolean): Mapping {
-    const mapping = this.#byOriginal.get(original) ?? this.#create(type, original, system);
+    const mapping = this.#byOriginal.get(original) ?? this.#create(type, detached(original), system);
     if (mapping.systemOnly && !system) this.apply({ released: original });
     return mapping;
   }
@@ -128,7 +129,8 @@ export class Ledger {
 
   /** Gives a value this very stand-in, if both are free. */
   offer(type: string, original: string, standIn: string, system: boolean): void {
-    if (!this.#byOriginal.has(original)) this.#claim(mappingOf(publicType(type), original, standIn, system), false);
+    if (!this.#byOriginal.has(original))
+      this.#claim(mappingOf(publicType(type), detached(original), detached(standIn), system), false);
   }
 
   holds({ original, standIn }: Mapping): boolean {

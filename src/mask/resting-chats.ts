@@ -1,3 +1,4 @@
+import { detached } from '../wire/detached.js';
 import { cacheOf } from './piece-cache.js';
 import type { Progress, Reading } from './progress.js';
 import type { Mapping, Piece } from './types.js';
@@ -36,13 +37,19 @@ export class RestingChats {
   }
 }
 
+/** A piece that can rest without keeping its request's body in memory. */
+export function ownCopyOf({ text, key, system, definition, follows, verbatim, uses, mentions }: Piece): Piece {
+  const [ownKey, ownFollows] = [key && detached(key), follows && detached(follows)];
+  return { text: detached(text), key: ownKey, system, definition, follows: ownFollows, verbatim, uses, mentions };
+}
+
 /** A chat is found by the model's last text in it, which tells chats apart better than their openings do. */
 function keyOf(origin: string, index: number, { text }: Piece): string {
   return `${origin} ${index} ${text.length} ${text.slice(0, KEY_CHARACTERS)}`;
 }
 
 function bytesOf({ readings = [], ledger }: Progress): number {
-  const bytesOfReading = ({ piece, found }: Reading): number => 800 + 6 * piece.text.length + 200 * found.spans.length;
+  const bytesOfReading = ({ piece, found }: Reading): number => 800 + 8 * piece.text.length + 200 * found.spans.length;
   return readings.reduce((sum, reading) => sum + bytesOfReading(reading), 1500 * ledger.journal.length);
 }
 

@@ -62,7 +62,7 @@ export async function decide(request: Scored, parts: Parts): Promise<Decided> {
   if (ruling.decision === 'sanitized') ruling = rulingOf(await withCuts(ruling.findings, request, parts));
   observer.decided?.(ruling);
   if (observer.audit && ruling.findings.length > 0) await observer.audit(ruling, await maskedPassages(request, parts));
-  const cuts = ruling.findings.flatMap(({ action, spans }) => (action === 'replace' ? spans : []));
+  const cuts = ruling.findings.filter(({ action }) => action === 'replace').flatMap(({ spans }) => spans);
   const echoes = ruling.decision === 'sanitized' ? await echoesOf(cuts, request) : [];
   return extend(request, { ruling, cutSpans: [...cuts, ...echoes] });
 }
@@ -71,7 +71,8 @@ export function ruleOn(scores: readonly ScoredPassage[], policy: Policy): Ruling
   return rulingOf(
     scores.map((scored) => {
       const action = actionFor(scored, policy);
-      return extend(scored, { action, spans: action === 'pass' ? [] : flaggedSpans(scored.passage, scored.verdict) });
+      const { passage, verdict } = scored;
+      return { passage, verdict, action, spans: action === 'pass' ? [] : flaggedSpans(passage, verdict) };
     }),
   );
 }

@@ -28,14 +28,11 @@ export async function maskFields(
   const quota = newQuota();
   const inOrder = fields.toSorted((a, b) => rankOf(a) - rankOf(b));
   const units = await budget.map(
-    [...inOrder.entries()],
-    ([index, field]) => ({ field, ...piecesOf(field, inOrder[index - 1], relayed, quota) }),
+    inOrder,
+    (field, index) => piecesOf(field, index > 0 ? inOrder[index - 1] : undefined, relayed, quota),
     signal,
   );
-  const masked = await conversation.mask(
-    units.flatMap(({ pieces }) => pieces),
-    signal,
-  );
+  const masked = await conversation.mask(await budget.flatMap(units, ({ pieces }) => pieces, signal), signal);
   const texts = new Map<Field, string>();
   const kept = new Map<Field, MaskedField>();
   let next = 0;
@@ -52,7 +49,7 @@ export async function maskFields(
       if (relayed.has(member)) texts.set(member, text);
     }
   }
-  return { texts, kept, replaced: masked.flatMap(({ fields }) => fields) };
+  return { texts, kept, replaced: await budget.flatMap(masked, ({ fields }) => fields, signal) };
 }
 
 /** A field as it stands, for a gateway that does not mask. */
@@ -73,24 +70,27 @@ function piecesOf(
   previous: Field | undefined,
   relayed: ReadonlyMap<Field, Replayed>,
   quota: { values: number },
-): { pieces: Piece[]; split: TextParts } {
+): { field: Field; pieces: Piece[]; split: TextParts } {
   const { text, key, owner, kind } = field;
   // A system prompt's credential is restored into tool calls, and must not count as public when they come back.
   const system = owner === 'system' || owner === 'tool_description' || kind === 'arguments' || kind === 'command';
   const replayed = relayed.get(field);
   if (kind === 'signed' || replayed) {
-    const piece = kind === 'signed' ? { text, mentions: replayed?.uses } : replayedPiece(field, replayed as Replayed);
-    return { pieces: [{ system, verbatim: true, ...piece }], split: splitJsonText(piece.text, key, { values: 0 }) };
+    const piece =
+      kind === 'signed'
+        ? { text, system, verbatim: true, mentions: replayed?.uses }
+        : replayedPiece(field, replayed as Replayed, system);
+    return { field, pieces: [piece], split: splitJsonText(piece.text, key, { values: 0 }) };
   }
   const split = splitJsonText(text, key, quota);
   const definition = owner === 'tool_description';
   const answers = owner === 'user' && field.turn && previous?.turn && split.parts.length === 1;
   const follows = answers ? previous.text : undefined;
-  return { pieces: split.parts.map(({ text, key }) => ({ text, key, system, definition, follows })), split };
+  return { field, pieces: split.parts.map(({ text, key }) => ({ text, key, system, definition, follows })), split };
 }
 
 /** A text that the client holds in several fields is masked whole, with the first of them. */
-function replayedPiece(field: Field, { text, uses, run }: Replayed): Piece {
-  if (!run) return { text, uses };
-  return run.fields[0] === field ? { text: run.text, uses } : { text };
+function replayedPiece(field: Field, { text, uses, run }: Replayed, system: boolean): Piece {
+  const isFirst = !run || run.fields[0] === field;
+  return isFirst ? { text: run?.text ?? text, system, verbatim: true, uses } : { text, system, verbatim: true };
 }

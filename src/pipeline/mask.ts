@@ -39,7 +39,8 @@ export async function mask(request: Cleared, parts: Parts): Promise<Masked> {
   const replyGuard = await openReplyGuard(request, parts, { conversation, chain, notes, guardOfStored });
 
   // A text that is about to be cut no longer goes back as the model wrote it.
-  const relayed = new Map([...request.relayed].filter(([field]) => !toCut.has(field)));
+  const relayed =
+    toCut.size === 0 ? request.relayed : new Map([...request.relayed].filter(([field]) => !toCut.has(field)));
   const texts = enabled ? await maskTexts(request, relayed, conversation, parts) : relayedOnly(relayed);
   // Saved before forwarding, since the provider may keep the text even if we never see its reply.
   if (stored?.sendsText) await chain?.extend(conversation);

@@ -8,15 +8,16 @@ import { findTagged } from './trust/document-tags.js';
 import type { TrustedText } from './trust/trusted-passages.js';
 
 /** Fields that the model reads as one text. */
-interface Message extends Pick<Passage, 'origin' | 'path' | 'older' | 'refused' | 'tool'> {
+interface Message {
+  place: Pick<Passage, 'origin' | 'path' | 'older' | 'refused' | 'tool'>;
   fields: Field[];
 }
 
 /** The texts of a request that the policy has scored. */
 export async function passagesOf(request: Recalled): Promise<Passage[]> {
   const { policy, signal, budget = new Budget() } = request;
-  const passages = await budget.map(messagesOf(request), (message) => passagesIn(message, policy), signal);
-  return passages.flat().filter((passage) => passage.text.trim() !== '' && actionOn(passage, policy) !== 'off');
+  const passages = await budget.flatMap(messagesOf(request), (message) => passagesIn(message, policy), signal);
+  return passages.filter((passage) => passage.text.trim() !== '' && actionOn(passage, policy) !== 'off');
 }
 
 /** A passage of the audit log, less what the policy now trusts. */
@@ -39,11 +40,7 @@ function messagesOf({ fields, turns, relayed, refusals }: Recalled): Message[] {
     const key = joinKey(field, origin) ?? field;
     const older = turn !== undefined && turn.index < newest;
     const message = messages.get(key) ?? {
-      origin,
-      path,
-      older,
-      refused: refusals.turns.has(turn),
-      tool: origin === 'user' ? undefined : tool,
+      place: { origin, path, older, refused: refusals.turns.has(turn), tool: origin === 'user' ? undefined : tool },
       fields: [],
     };
     message.fields.push(field);
@@ -64,8 +61,8 @@ function newestTurn(turns: readonly Turn[]): number {
   return turns.findLastIndex((turn) => turn.fromAssistant && turn.index < lastFromOthers) + 1;
 }
 
-function passagesIn({ fields, ...place }: Message, policy: Policy): Passage[] {
-  const { origin } = place;
+function passagesIn({ fields, place }: Message, policy: Policy): Passage[] {
+  const { origin, path, older, refused, tool } = place;
   const whole = excerptOf(fields.map(wholeField));
   const mayHoldTags = fields[0]?.owner === 'user' || origin === 'system';
   const { blocks, extents, unpaired, marks } = findTagged(mayHoldTags ? whole.text : '', policy.document_tags);
@@ -79,7 +76,8 @@ function passagesIn({ fields, ...place }: Message, policy: Policy): Passage[] {
   // Instructions are what system prompts and descriptions are for, so they are held to a user's standard.
   // A tool result's standard catches little more in descriptions, and brings real servers' close to the threshold.
   const source = origin === 'tool' || origin === 'document' ? origin : 'user';
-  const own: Passage = { source, ...place, ...partOf(without(all, blocks)) };
+  const { text, spans } = blocks.length + unscored.length === 0 ? whole : partOf(without(all, blocks));
+  const own: Passage = { source, origin, path, older, refused, tool, text, spans };
   const passages = [own];
   // What fills the template of a system prompt is retrieved text.
   if (origin === 'system' && trusted.isTemplate) passages.push({ ...own, source: 'document' });
@@ -95,6 +93,7 @@ function passagesIn({ fields, ...place }: Message, policy: Policy): Passage[] {
 }
 
 export function trustedIn(text: string, { trusted }: Policy): TrustedText {
+  if (trusted.length === 0) return { ranges: [], isTemplate: false };
   const found = trusted.map((passages) => passages.find(text));
   return { ranges: union(found.flatMap(({ ranges }) => ranges)), isTemplate: found.some((one) => one.isTemplate) };
 }

@@ -1,10 +1,10 @@
-import pMap from 'p-map';
 import type { Field, Turn } from '../content/find-texts.js';
 import { extend } from '../extend.js';
+import { inLanes } from '../fair/in-lanes.js';
 import { JsonDocument } from '../wire/json-document.js';
 import type { Parts } from './parts.js';
 import { findRefusals, type Refusals } from './refused-turns.js';
-import { type Replayed, splitAcross } from './relayed-texts.js';
+import { type RelayedText, type Replayed, splitAcross } from './relayed-texts.js';
 import type { GuardRequest } from './request.js';
 
 export interface Recalled extends GuardRequest {
@@ -38,20 +38,31 @@ export async function recall(request: GuardRequest, parts: Parts): Promise<Recal
   ).concat(fields.filter(({ kind }) => kind === 'signed').map((field) => [field]));
   // The reply will need the vault, and by then the provider has been paid.
   if (runs.length === 0) await relayedTexts.checkReachable();
-  await pMap(
-    runs,
-    async (run) => {
-      if (request.budget?.mustGiveWay) await request.budget.giveWay(request.signal);
-      const found = await relayedTexts.recall(relayScope, run.map(({ text }) => text).join(''));
-      if (!found || (run[0]?.json && !JsonDocument.tryParse(found.text))) return;
-      const whole = run.length > 1 ? { fields: run, text: found.text } : undefined;
-      for (const [field, text] of splitAcross(run, found.text)) {
-        relayed.set(field, { text: field.kind === 'signed' ? field.text : text, uses: found.uses, run: whole });
-      }
-    },
-    { concurrency: LOOKUPS_AT_ONCE },
-  );
+  const note = (run: readonly Field[], found: RelayedText | undefined): void => {
+    if (!found || (run[0]?.json && !JsonDocument.tryParse(found.text))) return;
+    const whole = run.length > 1 ? { fields: run, text: found.text } : undefined;
+    for (const [field, text] of splitAcross(run, found.text)) {
+      relayed.set(field, { text: field.kind === 'signed' ? field.text : text, uses: found.uses, run: whole });
+    }
+  };
+  const { budget, signal } = request;
+  const notAtHand: Field[][] = [];
+  for (const run of runs) {
+    if (budget?.mustGiveWay) await budget.giveWay(signal);
+    const found = relayedTexts.atHand(relayScope, textOf(run));
+    if (found) note(run, found);
+    else notAtHand.push(run);
+  }
+  const lookUp = async (run: readonly Field[]): Promise<void> => {
+    if (budget?.mustGiveWay) await budget.giveWay(signal);
+    note(run, await relayedTexts.recall(relayScope, textOf(run)));
+  };
+  await inLanes(notAtHand, lookUp, LOOKUPS_AT_ONCE);
   return extend(request, { relayed, relayScope, refusals });
+}
+
+function textOf(run: readonly Field[]): string {
+  return run.reduce((joined, { text }) => joined + text, '');
 }
 
 function runsOf(fields: readonly Field[], turns: readonly Turn[]): Field[][] {

@@ -21,6 +21,8 @@ export interface Refusals {
   withheld: ReadonlyMap<Field, string>;
 }
 
+const NO_REFUSALS: Refusals = { answers: new Set(), turns: new Set(), withheld: new Map() };
+
 /** The text of the answer to a blocked request. */
 export function blockAnswer({ block_message: message }: Policy, wantsJson: boolean): string {
   return wantsJson && !JsonDocument.tryParse(message) ? JSON.stringify({ error: message }) : message;
@@ -30,11 +32,12 @@ export async function findRefusals(request: GuardRequest, parts: Parts): Promise
   const { fields, policy } = request;
   const texts = policy.on_block === 'reply' ? [false, true].map((json) => blockAnswer(policy, json).trim()) : [];
   const answers = new Set(fields.filter(({ owner, text }) => owner === 'assistant' && texts.includes(text.trim())));
+  if (answers.size === 0) return NO_REFUSALS;
   const answering = new Set([...answers].map(({ turn }) => turn));
   const turns = new Set<Turn | undefined>();
   let refused = false;
   let goesOn = false;
-  for (const turn of answers.size > 0 ? request.turns.toReversed() : []) {
+  for (const turn of request.turns.toReversed()) {
     // At the very end, the same words are a prefill.
     if (turn.fromAssistant) refused = goesOn && answering.has(turn);
     else if (refused) turns.add(turn);

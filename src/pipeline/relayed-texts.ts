@@ -10,7 +10,7 @@ import { canonicalJson } from '../wire/json-nodes.js';
 export interface RelayedText {
   text: string;
   /** The mappings that restoring it used. */
-  uses: Mapping[];
+  uses: readonly Mapping[];
 }
 
 /** A field's share of a relayed text. */
@@ -35,12 +35,13 @@ export function splitAcross(run: readonly Field[], text: string): [Field, string
 /** The stored form. Without `written`, the text was relayed as the model wrote it. */
 interface RelayedRecord {
   written?: string;
-  uses?: Mapping[];
+  uses?: readonly Mapping[];
 }
 
-/** A record that was just read is not read again for this share of its life, so its renewal is at most that late. */
+/** A record that was just read or written is not read again for this share of its life, so its renewal is at most that late. */
 const RECENT_SHARE = 0.01;
-const RECENT_BYTES = 4 * 2 ** 20;
+const RECENT_BYTES = 8 * 2 ** 20;
+const NO_USES: readonly Mapping[] = [];
 
 /** Clients parse tool arguments and write them again in their own way. */
 function keyOf(scope: string, restored: string): string {
@@ -48,9 +49,13 @@ function keyOf(scope: string, restored: string): string {
   return `replay:1:${scope}:${document ? `json:${canonicalJson(document.root)}` : `text:${restored}`}`;
 }
 
-/** As JSON, since UTF-8 would give one name to keys that differ only in a lone surrogate. */
+/** UTF-8 would give one name to keys that differ only in a lone surrogate, and JSON does not. */
 function nameOf(key: string): string {
-  return hash('sha256', JSON.stringify(key), 'base64');
+  return hash('sha256', key.isWellFormed() ? key : JSON.stringify(key), 'base64');
+}
+
+function textOf({ written, uses = NO_USES }: RelayedRecord, restored: string): RelayedText {
+  return { text: written ?? restored, uses };
 }
 
 /**
@@ -61,10 +66,7 @@ export class RelayedTexts {
   /** Records on their way to the vault; the client's next request may be quicker. */
   private readonly writing = new Map<string, string>();
   /** By a hash of the key. Each turn of a chat asks for all the replies before it. */
-  private readonly recent = new LRUCache<string, string>({
-    maxSize: RECENT_BYTES,
-    sizeCalculation: (record) => 200 + 2 * record.length,
-  });
+  private readonly recent = new LRUCache<string, RelayedRecord>({ maxSize: RECENT_BYTES, ttlResolution: 100 });
 
   constructor(
     private readonly vault: Vault,
@@ -77,12 +79,18 @@ export class RelayedTexts {
     if (this.shared) await this.vault.read('reachable', this.ttl);
   }
 
+  /** Answers without waiting, if it can. A shared vault is asked every time, so that a request stops when it is down. */
+  atHand(scope: string, restored: string): RelayedText | undefined {
+    const record = this.shared ? undefined : this.recent.get(nameOf(keyOf(scope, restored)));
+    return record && textOf(record, restored);
+  }
+
   async recall(scope: string, restored: string): Promise<RelayedText | undefined> {
     const key = keyOf(scope, restored);
-    const stored = this.writing.get(key) ?? (await this.read(key));
+    const stored = this.writing.get(key) ?? (await this.vault.read(key, this.ttl))?.at(-1);
     if (stored === undefined) return undefined;
-    const { written = restored, uses = [] } = JSON.parse(stored) as RelayedRecord;
-    return { text: written, uses };
+    // A newer wording may have come meanwhile.
+    return this.atHand(scope, restored) ?? textOf(this.keepAtHand(key, stored), restored);
   }
 
   /**
@@ -98,27 +106,24 @@ export class RelayedTexts {
     return changed && this.shared ? storing : undefined;
   }
 
-  /** A shared vault is asked every time, so that a request stops when it is down. */
-  private async read(key: string): Promise<string | undefined> {
-    const name = this.shared ? undefined : nameOf(key);
-    const known = name && this.recent.get(name);
-    if (known) return known;
-    const record = (await this.vault.read(key, this.ttl))?.at(-1);
-    if (name && record) this.recent.set(name, record, { ttl: Math.ceil(this.ttl * 1000 * RECENT_SHARE) });
+  private keepAtHand(key: string, stored: string): RelayedRecord {
+    const record = JSON.parse(stored) as RelayedRecord;
+    const life = { ttl: Math.ceil(this.ttl * 1000 * RECENT_SHARE), size: 300 + 2 * stored.length };
+    if (!this.shared) this.recent.set(nameOf(key), record, life);
     return record;
   }
 
   private async store(key: string, record: string): Promise<void> {
     if (this.writing.get(key) === record) return;
     this.writing.set(key, record);
+    if (!this.shared) this.keepAtHand(key, record);
     const { vault, ttl } = this;
     try {
-      const isFirst = await vault.append(key, record, { ttl, ifLength: 0 });
+      const isFirst = await vault.append(key, record, { ttl, ifLength: 0, canWait: !this.shared });
       if (!isFirst && (await vault.read(key, ttl))?.at(-1) !== record) await vault.append(key, record, { ttl });
     } catch {
       // The vault reports its own failures, and a forgotten text is masked and scored as usual.
     } finally {
-      this.recent.delete(nameOf(key));
       if (this.writing.get(key) === record) this.writing.delete(key);
     }
   }

@@ -1,7 +1,5 @@
-import pMap from 'p-map';
-import type { Detector, Source } from '../detect/types.js';
-import { extend } from '../extend.js';
-import type { Budget } from '../fair/budget.js';
+import type { Chunk, Detector, Source } from '../detect/types.js';
+import { Budget } from '../fair/budget.js';
 import type { Observer } from './observer.js';
 import type { GuardSettings } from './policy.js';
 import { SelfTests } from './self-tests.js';
@@ -16,9 +14,6 @@ export interface EvaluateOptions {
   budget?: Budget;
   observer?: Observer;
 }
-
-/** How many of one request's texts wait for a worker at once, so that other requests get their turn. */
-const TEXTS_AT_ONCE = 16;
 
 /** Turns texts into verdicts, with models that have passed their self-test. */
 export class Scorer {
@@ -46,25 +41,27 @@ export class Scorer {
   }
 
   async evaluate(text: string, options: EvaluateOptions = {}): Promise<Verdict> {
-    const { source = 'user', model: requested = this.settings.model, signal, budget, observer } = options;
-    const model = this.detector.resolve(requested);
-    if (model.warning) observer?.fellBack?.(requested);
-    if (!this.selfTests.hasPassed(model.name)) await this.selfTests.run(model.name);
-    const chunks = await this.detector.score(text, { source, model: model.name, signal, budget });
-    const verdict = toVerdict(chunks, model, options.threshold ?? model.threshold ?? this.settings.threshold);
-    observer?.scored?.(verdict, source);
-    return verdict;
+    const [result] = await this.evaluateAll([{ text, source: options.source ?? 'user' }], options);
+    return result?.verdict as Verdict;
   }
 
   /** Evaluates the texts of one request, each by its own source, and keeps their order. */
-  evaluateAll<Item extends { text: string; source: Source }>(
+  async evaluateAll<Item extends { text: string; source: Source }>(
     items: readonly Item[],
     options: Omit<EvaluateOptions, 'source'>,
   ): Promise<{ item: Item; verdict: Verdict }[]> {
-    return pMap(
-      items,
-      async (item) => ({ item, verdict: await this.evaluate(item.text, extend(options, { source: item.source })) }),
-      { concurrency: TEXTS_AT_ONCE },
-    );
+    if (items.length === 0) return [];
+    const { model: requested = this.settings.model, signal, budget = new Budget(), observer } = options;
+    const model = this.detector.resolve(requested);
+    if (model.warning) for (const _ of items) observer?.fellBack?.(requested);
+    if (!this.selfTests.hasPassed(model.name)) await this.selfTests.run(model.name);
+    const threshold = options.threshold ?? model.threshold ?? this.settings.threshold;
+    const scored = await this.detector.scoreAll(items, { model: model.name, signal, budget });
+    const withVerdict = (item: Item, index: number) => {
+      const verdict = toVerdict(scored[index] as Chunk[], model, threshold);
+      observer?.scored?.(verdict, item.source);
+      return { item, verdict };
+    };
+    return budget.map(items, withVerdict, signal);
   }
 }

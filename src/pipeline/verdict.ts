@@ -35,13 +35,17 @@ export function attacksOf(chunks: readonly Chunk[]): Range[] {
 }
 
 export function toVerdict(chunks: Chunk[], model: ResolvedModel, threshold: number): Verdict {
-  const highest = (label: keyof Scores): number => chunks.reduce((max, { scores }) => Math.max(max, scores[label]), 0);
-  const maxScores = { BENIGN: highest('BENIGN'), INJECTION: highest('INJECTION'), JAILBREAK: highest('JAILBREAK') };
+  const maxScores = { BENIGN: 0, INJECTION: 0, JAILBREAK: 0 };
+  for (const { scores } of chunks) {
+    maxScores.BENIGN = Math.max(maxScores.BENIGN, scores.BENIGN);
+    maxScores.INJECTION = Math.max(maxScores.INJECTION, scores.INJECTION);
+    maxScores.JAILBREAK = Math.max(maxScores.JAILBREAK, scores.JAILBREAK);
+  }
   const isSafe = attackScore(maxScores) <= threshold;
-  const kind = isSafe
+  const { category, subcategory } = isSafe
     ? ({ category: 'benign', subcategory: 'none' } as const)
     : nameAttack(maxScores, model, threshold);
-  return { isSafe, ...kind, maxScores, chunks, model: model.name, threshold, warning: model.warning };
+  return { isSafe, category, subcategory, maxScores, chunks, model: model.name, threshold, warning: model.warning };
 }
 
 /** An override scores high on both labels, a planted instruction on INJECTION alone, a persona on JAILBREAK alone. */

@@ -7,7 +7,7 @@ export interface Range {
 /** Puts any ranges in order, and joins those that touch. */
 export function union(ranges: readonly Range[]): Range[] {
   const joined: Range[] = [];
-  for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
+  for (const { start, end } of ranges.length > 1 ? ranges.toSorted((a, b) => a.start - b.start) : ranges) {
     const last = joined.at(-1);
     if (last && start <= last.end) last.end = Math.max(last.end, end);
     else if (start < end) joined.push({ start, end });
@@ -18,6 +18,7 @@ export function union(ranges: readonly Range[]): Range[] {
 /** The parts of `ranges` that lie within `bounds`. */
 export function overlapping(ranges: readonly Range[], bounds: Range): Range[] {
   const found: Range[] = [];
+  if (ranges.length === 0) return found;
   const first = firstWhere(ranges.length, (index) => (ranges[index] as Range).end > bounds.start);
   for (let index = first; index < ranges.length && (ranges[index] as Range).start < bounds.end; index++) {
     const start = Math.max((ranges[index] as Range).start, bounds.start);
@@ -29,12 +30,16 @@ export function overlapping(ranges: readonly Range[], bounds: Range): Range[] {
 
 /** What is left of `ranges` without `holes`. */
 export function without(ranges: readonly Range[], holes: readonly Range[]): Range[] {
-  return ranges.flatMap((range) => {
-    const inside = overlapping(holes, range);
-    return [...inside, { start: range.end }]
-      .map(({ start: end }, index) => ({ start: inside[index - 1]?.end ?? range.start, end }))
-      .filter(({ start, end }) => start < end);
-  });
+  const left: Range[] = [];
+  for (const range of ranges) {
+    let { start } = range;
+    for (const hole of overlapping(holes, range)) {
+      if (start < hole.start) left.push({ start, end: hole.start });
+      start = hole.end;
+    }
+    if (start < range.end) left.push({ start, end: range.end });
+  }
+  return left;
 }
 
 export function shifted({ start, end }: Range, by: number): Range {

@@ -13,7 +13,7 @@ function open(shared) {
   const texts = new RelayedTexts(vault, 3600, shared);
   return {
     vault,
-    recall: async () => (await texts.recall('scope', 'Hello, Ada.'))?.text,
+    recall: async () => (texts.atHand('scope', 'Hello, Ada.') ?? (await texts.recall('scope', 'Hello, Ada.')))?.text,
     async remember(text) {
       texts.remember('scope', 'Hello, Ada.', { text, uses: [] });
       await new Promise(setImmediate);
@@ -22,7 +22,7 @@ function open(shared) {
 }
 
 it.each([
-  ['once from the embedded vault', false, 1],
+  ['from memory with the embedded vault', false, 0],
   ['every time from a shared vault', true, 3],
 ])('reads a reply that keeps coming back %s', async (_, shared, reads) => {
   const { vault, recall, remember } = open(shared);

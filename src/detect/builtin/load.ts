@@ -35,7 +35,8 @@ export async function loadBuiltin(folder: string, asked: ExecutionProvider): Pro
     tokenize(text) {
       const revealed = reveal(text);
       const { ids, starts } = tokenizer.tokenize(revealed.text);
-      return { ids, starts: starts.map((start) => revealed.originOf(start)) };
+      for (let index = 0; index < starts.length; index++) starts[index] = revealed.originOf(starts[index] as number);
+      return { ids, starts };
     },
     screen: async (ids, source) => (ids.length === 0 ? new Float32Array() : (await run(student, ids, source)).logits),
     async read(reading) {

@@ -9,7 +9,7 @@ const NAMED_ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quo
 const BINARY = /\b[01]{8}(?: ?[01]{8}){5,}\b/g;
 const HEX = /\b(?:0x)?[\da-fA-F]{2}(?:(?:, |[\s:,-])?(?:0x)?[\da-fA-F]{2}){7,}\b/g;
 // Mail and the base64 command wrap their lines at 60 to 76 characters.
-const BASE64 = /(?<![\w+/-])(?:(?:[\w+/-]{60,76}\r?\n)+[\w+/-]*|[\w+/-]{14,})={0,2}/g;
+const BASE64 = /(?<![\w+/-])(?=[\w+/-]{14})(?:[\w+/-]{60,76}\r?\n)*[\w+/-]*={0,2}/g;
 const UNREADABLE = /[^\P{Cc}\t\n\r]|\ufffd/gu;
 // Words, or another layer of encoding.
 const WORDS = /\p{L}\p{P}?[\s_+-]\p{L}|[^\P{L}a-zA-Z]{4}|%20|^[\w+/]{16,}=*$/u;

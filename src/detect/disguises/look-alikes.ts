@@ -32,7 +32,7 @@ const NEIGHBOURHOOD = 30;
 
 const LEET_DIGITS = pairs('013457', 'oieast');
 const LEET_WORD = /\b[a-z013457]{2,16}\b/gi;
-const DIGIT_IN_WORD = /(?<=[a-z])[013457]{1,2}(?=[a-z])/gi;
+const DIGIT_IN_WORD = /[013457](?<=[a-z].)[013457]?(?=[a-z])/gi;
 const SURELY_LEET = /(?<!\S)[a-z013457]{0,8}[g-z][013457]{1,2}[a-z][a-z013457]{0,10}(?=[\s,.!?]|$)/gi;
 
 /** Full-width, mathematical, circled and small-capital letters become ordinary ones. */
@@ -46,9 +46,9 @@ export function foldToPlainForms(text: TracedText): TracedText {
 export function foldLookAlikes(text: TracedText): TracedText {
   if (!OTHER_ALPHABET.test(text.text)) return text;
   return text.replace(ALPHABETIC_WORD, (word, { index, input }) => {
+    if (!OTHER_ALPHABET.test(word)) return undefined;
     if (LATIN_HAS_NOT.test(word)) return ONLY_LATIN_HAS.test(word) ? undefined : translate(word, TO_CYRILLIC);
     if (ONLY_LATIN_HAS.test(word)) return translate(word, TO_LATIN);
-    if (!OTHER_ALPHABET.test(word)) return undefined;
     // Every letter is in both alphabets, so the words around it decide.
     const around = input.slice(Math.max(0, index - NEIGHBOURHOOD), index + word.length + NEIGHBOURHOOD);
     const isLatin = ONLY_LATIN_HAS.test(around) && !LATIN_HAS_NOT.test(around);

@@ -37,7 +37,7 @@ export class Provenance {
 
   static async of(request: Cleared, notes: ChainNotes | undefined): Promise<Provenance> {
     const { fields, policy, signal, budget = new Budget() } = request;
-    const all = (await budget.map(fields, statementReader(request), signal)).flat();
+    const all = await budget.flatMap(fields, statementReader(request), signal);
     let length = 0;
     const firstKept =
       all.findLastIndex(({ text }) => {
