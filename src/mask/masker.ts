@@ -47,6 +47,9 @@ export function createMasker({ settings, secret }: MaskerOptions): Masker {
         origin,
       });
     },
+    async search(pieces, { preset, budget = new Budget() }, signal) {
+      await finder.find(pieces, { policy: policyFor(preset), budget, signal });
+    },
     rules(preset) {
       const policy = policyFor(preset);
       return activeRecognisers(policy)

@@ -103,6 +103,12 @@ export interface ConversationOptions {
 export interface Masker {
   /** Cheap: the proxy opens one for each request. */
   conversation(options: ConversationOptions): Conversation;
+  /** Finds the values in texts that a conversation is about to mask, which then need not search them. */
+  search(
+    pieces: readonly Piece[],
+    options: Pick<ConversationOptions, 'preset' | 'budget'>,
+    signal?: AbortSignal,
+  ): Promise<void>;
   /** The active recognisers. */
   rules(preset?: string): { name: string; type: string; action: string; description: string }[];
   close(): Promise<void>;

@@ -61,7 +61,10 @@ export async function decide(request: Scored, parts: Parts): Promise<Decided> {
   let ruling = ruleOn(request.scores, request.policy);
   if (ruling.decision === 'sanitized') ruling = rulingOf(await withCuts(ruling.findings, request, parts));
   observer.decided?.(ruling);
-  if (observer.audit && ruling.findings.length > 0) await observer.audit(ruling, await maskedPassages(request, parts));
+  if (observer.audit && ruling.findings.length > 0) {
+    await request.searching;
+    await observer.audit(ruling, await maskedPassages(request, parts));
+  }
   const cuts = ruling.findings.filter(({ action }) => action === 'replace').flatMap(({ spans }) => spans);
   const echoes = ruling.decision === 'sanitized' ? await echoesOf(cuts, request) : [];
   return extend(request, { ruling, cutSpans: [...cuts, ...echoes] });

@@ -57,6 +57,7 @@ async function maskTexts(
   { masker }: Parts,
 ): Promise<Texts> {
   const { fields, toCut, observer } = request;
+  await request.searching;
   const pdfs = await passingPdfs(request, masker);
   const editable = fields.filter((field) => !pdfs.fields.has(field));
   const { texts, kept, replaced } = await maskFields(editable, relayed, conversation, toCut, request);

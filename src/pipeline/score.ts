@@ -8,6 +8,7 @@ import { passagesOf } from './passages.js';
 import type { Recalled } from './recall.js';
 import type { GuardRequest } from './request.js';
 import type { Scorer } from './scorer.js';
+import { searchAhead } from './search-ahead.js';
 import type { Verdict } from './verdict.js';
 
 export interface ScoredPassage {
@@ -17,6 +18,8 @@ export interface ScoredPassage {
 
 export interface Scored extends Recalled {
   scores: readonly ScoredPassage[];
+  /** Await it before anything is masked. */
+  searching?: Promise<void>;
 }
 
 type ScoreAll = (passages: readonly Passage[]) => Promise<ScoredPassage[]>;
@@ -25,11 +28,13 @@ type ScoreAll = (passages: readonly Passage[]) => Promise<ScoredPassage[]>;
 const MOST_SUSPECTS = 16;
 
 /** Scores the original texts, since a stand-in must not move a score. */
-export async function score(request: Recalled, { scorer }: Parts): Promise<Scored> {
+export async function score(request: Recalled, parts: Parts): Promise<Scored> {
+  const { scorer } = parts;
   if (!request.needsScoring) return extend(request, { scores: [] });
   // Even a request with nothing to score is not forwarded by a gateway whose model is broken.
   if (!scorer.healthy) await scorer.ready();
-  return extend(request, { scores: await scorePassages(scorer, await passagesOf(request), request) });
+  const searching = searchAhead(request, parts);
+  return extend(request, { searching, scores: await scorePassages(scorer, await passagesOf(request), request) });
 }
 
 export async function scorePassages(

@@ -9,6 +9,11 @@ export const DEEPEST_NESTING = 4;
 
 const OPENS_CONTAINER = /^[ \t\r\n]*[[{]/;
 
+/** Whether a text begins as a JSON object or array does. */
+export function mayBeJson(text: string): boolean {
+  return OPENS_CONTAINER.test(text);
+}
+
 /** JSON whose edits are spliced into its source, so big integers, key order and spacing survive. */
 export class JsonDocument {
   private edits: Map<JsonNode, Edit> | undefined;
@@ -22,7 +27,7 @@ export class JsonDocument {
 
   /** The document, if the text is a JSON object or array of at most `maxValues` values. */
   static tryParse(text: string, maxValues = LENIENT.maxValues): JsonDocument | undefined {
-    if (!OPENS_CONTAINER.test(text)) return undefined;
+    if (!mayBeJson(text)) return undefined;
     try {
       return new JsonDocument(text, { maxDepth: LENIENT.maxDepth, maxValues, uniqueKeys: false });
     } catch (error) {
