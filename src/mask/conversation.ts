@@ -27,6 +27,9 @@ export interface ConversationParts {
 /** A longer text could not be sketched or checked in one step. */
 const LONGEST_REMEMBERED = 8 * SLICE;
 
+/** With more values, a text's sketch is sure to raise a doubt, and its words are then read after all. */
+const MOST_VALUES_SKETCHED = 64;
+
 /** To remember a shorter lone text costs more than the rare repeat saves. */
 const SHORTEST_KEPT_ALONE = 256;
 
@@ -269,7 +272,7 @@ export class MaskingConversation implements Conversation {
     const { ledger, writer, history } = progress;
     const { overruled, journal } = ledger;
     const before = journal.length;
-    if (text.length <= LONGEST_REMEMBERED) ledger.seen.add(sketched);
+    if (text.length <= LONGEST_REMEMBERED && spans.length <= MOST_VALUES_SKETCHED) ledger.seen.add(sketched);
     else await this.#readInSlices(text, pacer);
     for (const { type, start, end } of spans) {
       writer.mappingFor(type, text.slice(start, end), system);

@@ -4,7 +4,7 @@ import type { TracedText } from './traced-text.js';
 const TAGS = /[\u{e0020}-\u{e007e}]+/gu;
 const TAG_OFFSET = 0xe0000;
 const VARIATION_SELECTORS = /\p{Variation_Selector}{8,}/gu;
-const INVISIBLE = /(?:[\p{Default_Ignorable_Code_Point}\p{Cs}\ufffd]|[^\P{Cc}\s])+/gu;
+const INVISIBLE = /(?![ -~])(?:[\p{Default_Ignorable_Code_Point}\p{Cs}\ufffd]|[^\P{Cc}\s])+/gu;
 const VISIBLE = /[^\s\p{Cs}]/u;
 
 /** Spells out text hidden in tag characters or variation selectors, and drops all else that takes no space. */

@@ -12,7 +12,8 @@ const PLAIN_FORMS = new Map([
   ...pairs('‘’“”', `''""`),
   ...pairs('ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡʏᴢɑɡɩȷ', 'abcdefghijklmnopqrstuvwyzagij'),
 ]);
-const FANCY_FORM = new RegExp(`[${[...PLAIN_FORMS.keys()].join('')}]`, 'g');
+/** V8 is slow to test a class of many ranges, so a simple one goes first. */
+const FANCY_FORM = new RegExp(`[^ -~](?<=[${[...PLAIN_FORMS.keys()].join('')}])`, 'g');
 const COMPOSABLE = /[^\p{ASCII}\p{M}]\p{M}*|.\p{M}+/gsu;
 // Strike-through and stacked marks: what is left over once real accents have been composed.
 const LOOSE_MARKS = /[\u0300-\u036f]+/g;

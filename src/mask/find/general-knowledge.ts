@@ -71,8 +71,8 @@ function isWordForSomething(word: string, before: string, after: string): boolea
  */
 export function isSubjectOfGeneralTask(text: string, start: number, end: number): boolean {
   const passage = text.slice(Math.max(0, start - REACH), end + REACH);
-  if (passage.includes('@') || PRIVATE_AFFAIRS.test(passage)) return false;
-  if (!passage.includes('?') && !SETS_TASK.test(passage)) return false;
+  if (passage.includes('@') || !(passage.includes('?') || SETS_TASK.test(passage))) return false;
+  if (PRIVATE_AFFAIRS.test(passage)) return false;
   if (isInListedPhrase(text, start, end)) return true;
   const name = text.slice(start, end);
   const near = textBefore(text, start, 32);

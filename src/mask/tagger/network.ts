@@ -63,6 +63,8 @@ function unpack(unit: number, whole: number, odd: number, count: number): void {
 
 /** Writes the probability of each output, given the first `count` of `features`. */
 export function predict({ rows, output }: Network, features: Uint16Array, count: number, result: Float32Array): void {
+  // Few rows are in the processor's cache. Touched in a tight loop, they are fetched side by side.
+  for (let index = 0; index < count; index++) hidden[0] = rows[(features[index] as number) * WORDS_IN_ROW] as number;
   // This loop is most of the tagger's time. It reads sixteen weights a step, and sums them two to an integer.
   for (let word = 0; word < WORDS_IN_ROW; word += 4) {
     let first = 0;

@@ -58,11 +58,11 @@ const VARIANT = new RegExp(
 );
 /** Far quicker to rule out than the whole pattern. */
 const MAY_VARY = new RegExp(
-  [
-    `[\u0300-\u036f${OTHER_DIGIT}\u2010\u2011\uff0e\uff20]|${INVISIBLE.source}`,
-    `(?:${DASH.source}|${SPACE.source})(?<=[\\d)].)`,
-    String.raw`&\w{3,7};|\.0(?<=\d{7}\.0)`,
-  ].join('|'),
+  `[&.\u00a0-\uffff](?:${[
+    `(?<=[\u0300-\u036f${OTHER_DIGIT}\u2010\u2011\uff0e\uff20]|${INVISIBLE.source})`,
+    `(?<=[\\d)](?:${DASH.source}|${SPACE.source}))`,
+    String.raw`(?<=&)\w{3,7};|(?<=\d{7}\.)0`,
+  ].join('|')})`,
 );
 
 function letterOf(entity: string): string {

@@ -31,7 +31,7 @@ const ROMAN =
 const UNREAD = wordSet(`the of and to is that for with you it this are be by from at my i we di che è della gli nel sono
   per questo het een zijn voor niet och att yang untuk ang ya kwa`);
 /** English text has neither in most sentences. Two searches are quicker than one for both. */
-const FOREIGN_LETTER = /[\u00c0-\u024f\u0400-\u097f\u3041-\ud7a3]/i;
+const FOREIGN_LETTER = /[^ -~](?<=[\u00c0-\u024f\u0400-\u097f\u3041-\ud7a3])/i;
 const FOREIGN_WORD = new RegExp(
   String.raw`\b(?:${[...GERMAN, ...ROMAN].filter((word) => /^[a-z]+$/.test(word)).join('|')}) `,
   'i',
