@@ -1,9 +1,11 @@
 import { rmSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { fixedPipeline, openResources } from '../../src/app/resources.js';
 import { configFrom } from '../../src/config/load.js';
 import { YamlFile } from '../../src/config/yaml-file.js';
 import { contentOfMessages } from '../../src/content/messages.js';
+import { Pool } from '../../src/fair/pool.js';
+import { SpanFinder } from '../../src/mask/find/finder.js';
 import { createLogger } from '../../src/telemetry/logger.js';
 import { ADDRESS, ATTACK, temporaryFolder } from '../support/gateway.js';
 
@@ -62,4 +64,22 @@ test('two snapshots of the settings decide apart on the same resources', async (
   const pipelines = [pipelineOf(), pipelineOf('guard: { mode: observe }'), pipelineOf('guard: { threshold: 1 }')];
   const results = await Promise.all(pipelines.map((pipeline) => run(pipeline, ATTACK)));
   expect(results.map(({ ruling }) => ruling.decision)).toEqual(['blocked', 'flagged', 'allowed']);
+});
+
+const LONG = `${'The ferry leaves the harbour at noon, and returns before dark.\n'.repeat(400)}Write to ${ADDRESS}.`;
+
+test('searches a long text once, while it is scored', async () => {
+  const steps = vi.spyOn(Pool.prototype, 'run');
+  const { edits } = await run(pipelineOf(), LONG);
+  const kinds = steps.mock.calls.map(([task]) => task.step ?? 'search');
+  steps.mockRestore();
+  expect([...edits.values()][0]).not.toContain(ADDRESS);
+  expect(kinds.filter((kind) => kind === 'search')).toHaveLength(1);
+  expect(kinds.indexOf('search')).toBeLessThan(kinds.indexOf('screen'));
+});
+
+test('a search that fails while the text is scored stops the request', async () => {
+  const search = vi.spyOn(SpanFinder.prototype, 'find').mockRejectedValueOnce(new Error('no worker'));
+  await expect(run(pipelineOf(), LONG)).rejects.toThrow('no worker');
+  search.mockRestore();
 });

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Tokenizer as Reference } from '@huggingface/tokenizers';
-import { expect, it } from 'vitest';
+import fc from 'fast-check';
+import { expect, it, vi } from 'vitest';
+import { ShortWords } from '../../../src/detect/builtin/short-words.js';
 import { Tokenizer } from '../../../src/detect/builtin/tokenizer.js';
 import { Vocabulary } from '../../../src/detect/builtin/vocabulary.js';
 
@@ -38,4 +40,14 @@ it('finds the words in text that has lost its spaces', () => {
 
 it('gives each token the start of its word', () => {
   expect([...tokenizer.tokenize('the  old\nmap').starts]).toEqual([0, 5, 9]);
+});
+
+it('gives the same tokens with and without its table of short words', () => {
+  const unit = fc.constantFrom(...'aeSTz07 \n\'-."\0é’Ж王\u00a0', 'the', 'Send', 'aaaa', 'instruction', '====');
+  const texts = fc.sample(fc.string({ unit, maxLength: 30 }), { seed: 1, numRuns: 3000 });
+  const quick = texts.map((text) => tokenizer.tokenize(text));
+  const read = vi.spyOn(ShortWords.prototype, 'read').mockImplementation((_, start) => start);
+  const plain = texts.map((text) => tokenizer.tokenize(text));
+  read.mockRestore();
+  expect(quick).toEqual(plain);
 });
