@@ -1,16 +1,14 @@
-import { WardgateError } from '../errors.js';
 import type { Budget } from '../fair/budget.js';
 import type { FoundSpans, SpanFinder } from './find/finder.js';
-import { secondLook } from './in-context.js';
 import type { Ledger } from './ledger.js';
 import { wordOfLabel } from './other-senses.js';
 import { nextState, type PieceCache, SketchedText, type WrittenPiece } from './piece-cache.js';
-import { actionFor, type MaskingPolicy } from './policy.js';
+import type { MaskingPolicy } from './policy.js';
 import { Progress, type Reading } from './progress.js';
 import { ownCopyOf, type RestingChats } from './resting-chats.js';
 import { createRestorer } from './restore/restorer.js';
-import { type Pacer, SLICE } from './scan.js';
-import { publicType } from './span-types.js';
+import { BudgetPacer, type Pacer, SLICE } from './scan.js';
+import { searchPieces } from './search-pieces.js';
 import type { Conversation, Mapping, MaskedPiece, Piece, Restorer } from './types.js';
 
 export interface ConversationParts {
@@ -32,24 +30,6 @@ const MOST_VALUES_SKETCHED = 64;
 
 /** To remember a shorter lone text costs more than the rare repeat saves. */
 const SHORTEST_KEPT_ALONE = 256;
-
-/** A class, since an object with a getter of its own is slow to make and to read. */
-class BudgetPacer implements Pacer {
-  constructor(
-    private readonly budget: Budget,
-    private readonly signal: AbortSignal | undefined,
-    private readonly beforeRest: () => void,
-  ) {}
-
-  get due(): boolean {
-    return this.budget.mustGiveWay;
-  }
-
-  rest(): Promise<void> {
-    this.beforeRest();
-    return this.budget.giveWay(this.signal);
-  }
-}
 
 export class MaskingConversation implements Conversation {
   readonly #finder: SpanFinder;
@@ -85,7 +65,12 @@ export class MaskingConversation implements Conversation {
     // A lone text is no conversation, and is seldom sent again.
     const isRemembered = all.length > 1;
     const once = !isRemembered && (pieces[0]?.text.length ?? 0) < SHORTEST_KEPT_ALONE;
-    const found = await this.#find(pieces, once, signal);
+    const found = await searchPieces(this.#finder, pieces, {
+      policy: this.#policy,
+      budget: this.#budget,
+      signal,
+      once,
+    });
     if (once) progress.state = undefined;
     const added = pieces.map((piece, index): Reading => {
       const own = found[index] as FoundSpans;
@@ -105,7 +90,7 @@ export class MaskingConversation implements Conversation {
       for (const [index, reading] of added.entries()) {
         const { verbatim, uses } = reading.piece;
         if (verbatim) await this.#adopt(uses ?? [], pacer);
-        else if (!this.#recallValues(reading)) await this.#learn(reading, pacer);
+        else if (!this.#recallValues(reading)) await this.#learn(reading, isRemembered, pacer);
         if (isRemembered) this.#name(reading);
         if (index % 64 === 63 && pacer.due) await pacer.rest();
       }
@@ -161,31 +146,6 @@ export class MaskingConversation implements Conversation {
     return resting.readings;
   }
 
-  async #find(pieces: readonly Piece[], once: boolean, signal: AbortSignal | undefined): Promise<FoundSpans[]> {
-    const search = { policy: this.#policy, budget: this.#budget, signal, once };
-    const found = await this.#finder.find(pieces, search);
-    this.#refuseBlocked(found);
-    if (!pieces.some(({ definition, follows }) => definition || follows)) return found;
-    const looks = await this.#budget.map(
-      [...pieces.entries()],
-      ([index, piece]) => secondLook(piece, (found[index] as FoundSpans).spans),
-      signal,
-    );
-    const probed = await this.#finder.find(
-      looks.flatMap((look) => look?.probes ?? []),
-      search,
-    );
-    let next = 0;
-    for (const [index, look] of looks.entries()) {
-      if (!look) continue;
-      const spans = look.settle(probed.slice(next, next + look.probes.length));
-      found[index] = { id: `${found[index]?.id} ${JSON.stringify(spans)}`, spans };
-      next += look.probes.length;
-    }
-    this.#refuseBlocked(found);
-    return found;
-  }
-
   #hasNothingToMask(pieces: readonly Piece[], found: readonly FoundSpans[]): boolean {
     const { standIns, originals } = this.#progress.ledger;
     if (!standIns.empty || !originals.empty || found.some(({ spans }) => spans.length > 0)) return false;
@@ -205,21 +165,6 @@ export class MaskingConversation implements Conversation {
   #countValues(count: number): void {
     this.#values += count;
     this.#budget.reach('masked_values', this.#values);
-  }
-
-  #refuseBlocked(found: readonly FoundSpans[]): void {
-    const blocked: string[] = [];
-    for (const { spans } of found) {
-      for (const span of spans) {
-        const type = publicType(span.type);
-        if (actionFor(this.#policy, type) === 'block' && !blocked.includes(type)) blocked.push(type);
-      }
-    }
-    if (blocked.length === 0) return;
-    throw new WardgateError(
-      'sensitive_data_blocked',
-      `The text holds data that may not be sent: ${blocked.join(', ')}. Remove it, or change masking.types.`,
-    );
   }
 
   /** Signed texts go first, since they cannot be masked anew. */
@@ -266,7 +211,7 @@ export class MaskingConversation implements Conversation {
   }
 
   /** Assigns the values of a piece. */
-  async #learn({ piece, found: { spans }, text: sketched }: Reading, pacer: Pacer): Promise<void> {
+  async #learn({ piece, found: { spans }, text: sketched }: Reading, isInChat: boolean, pacer: Pacer): Promise<void> {
     const { text, system = false } = piece;
     const progress = this.#progress;
     const { ledger, writer, history } = progress;
@@ -279,7 +224,8 @@ export class MaskingConversation implements Conversation {
       if (pacer.due) await pacer.rest();
     }
     if (ledger.overruled > overruled) progress.passChangesSince(before);
-    else if (progress.state && spans.length > 0) this.#cache.changes.set(progress.state, journal.slice(before));
+    else if (progress.state && spans.length > 0 && (isInChat || this.#cache.cameBefore(progress.state)))
+      this.#cache.changes.set(progress.state, journal.slice(before));
     if (spans.length > 0) history.mark(progress.state);
   }
 

@@ -17,6 +17,7 @@ export interface WrittenPiece {
 }
 
 const MEGABYTE = 2 ** 20;
+const MOST_LONE_TEXTS_MET = 4096;
 const LIFE_MS = 10 * 60_000;
 
 export function cacheOf<T extends object>(
@@ -43,6 +44,14 @@ export class PieceCache {
   );
   /** By a hash of the text. */
   readonly sketches = cacheOf<Sketch>({ inAll: 24, each: 2 }, ({ bytes }) => 300 + bytes);
+  readonly #met = new LRUCache<string, true>({ max: MOST_LONE_TEXTS_MET });
+
+  /** Most lone texts never come again, so one's changes are worth keeping only the second time. */
+  cameBefore(state: string): boolean {
+    const isKnown = this.#met.has(state);
+    this.#met.set(state, true);
+    return isKnown;
+  }
 }
 
 /** With an `id`, the sketch is kept for later requests. */

@@ -1,3 +1,4 @@
+import type { Budget } from '../fair/budget.js';
 import type { Span } from './find/span.js';
 import type { MappingTerm } from './restore/terms.js';
 import type { Match, Matcher } from './text/matcher.js';
@@ -12,6 +13,24 @@ const MOST_TERMS_TRIED = 4;
 export interface Pacer {
   readonly due: boolean;
   rest(): Promise<void>;
+}
+
+/** A class, since an object with a getter of its own is slow to make and to read. */
+export class BudgetPacer implements Pacer {
+  constructor(
+    private readonly budget: Budget,
+    private readonly signal: AbortSignal | undefined,
+    private readonly beforeRest: () => void,
+  ) {}
+
+  get due(): boolean {
+    return this.budget.mustGiveWay;
+  }
+
+  rest(): Promise<void> {
+    this.beforeRest();
+    return this.budget.giveWay(this.signal);
+  }
 }
 
 /** All that `matcher` finds in a text, a slice at a time. */

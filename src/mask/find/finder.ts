@@ -27,7 +27,7 @@ export interface FoundSpans {
   spans: readonly Span[];
 }
 
-interface Search {
+export interface Search {
   policy: MaskingPolicy;
   budget: Budget;
   signal: AbortSignal | undefined;
