@@ -1,5 +1,6 @@
 import type { Response } from 'express';
 import { countMedia } from '../../content/find-texts.js';
+import { nextRound } from '../../fair/next-round.js';
 import { setDecision } from '../../http/request-context.js';
 import type { Guarded } from '../../pipeline/cut/cut.js';
 import { type Cleared, enforce, groundsOf, type Ruling } from '../../pipeline/decide.js';
@@ -32,7 +33,9 @@ export async function recall(exchange: Routed<GuardRequest>): Promise<Routed<Rec
 }
 
 export async function score(exchange: Routed<Recalled>): Promise<Routed<Scored>> {
-  return { ...exchange, request: await exchange.snapshot.pipeline.score(exchange.request) };
+  const request = await exchange.snapshot.pipeline.score(exchange.request);
+  await nextRound();
+  return { ...exchange, request };
 }
 
 export async function decide(exchange: Routed<Scored>): Promise<Routed<Cleared>> {
