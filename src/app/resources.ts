@@ -57,20 +57,21 @@ export async function openResources(config: Config, logger: Logger): Promise<Res
       (error) => logger.error({ cause: describeCause(error) }, 'A masker that is no longer used could not be closed.'),
     );
     const documents = new Documents();
+    const relayedTexts = new RelayedTexts(vault, settings.cache_ttl, shared);
     return {
       telemetry,
       documents,
       detector,
       selfTests: new SelfTests(detector),
       maskers,
-      relayedTexts: new RelayedTexts(vault, settings.cache_ttl, shared),
+      relayedTexts,
       chains: new Chains(vault, settings.vault.chain_ttl),
       async close() {
         await Promise.all([
           detector.close(),
           maskers.close(),
           documents.close(),
-          vault.close(),
+          relayedTexts.settled().then(() => vault.close()),
           telemetry.auditLog?.close(),
         ]);
       },

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Field } from '../content/find-texts.js';
 import type { Mapping } from '../mask/types.js';
@@ -38,9 +39,11 @@ interface RelayedRecord {
   uses?: readonly Mapping[];
 }
 
-/** A record that was just read or written is not read again for this share of its life, so its renewal is at most that late. */
+/** A record that was just read or written is neither read nor written again for this share of its life, so its renewal is at most that late. */
 const RECENT_SHARE = 0.01;
 const RECENT_BYTES = 8 * 2 ** 20;
+/** Under load, records go to the embedded vault this often, so that many share one write to the disk. */
+const GROUP_MS = 25;
 const NO_USES: readonly Mapping[] = [];
 
 /** Clients parse tool arguments and write them again in their own way. */
@@ -66,7 +69,12 @@ export class RelayedTexts {
   /** Records on their way to the vault; the client's next request may be quicker. */
   private readonly writing = new Map<string, string>();
   /** By a hash of the key. Each turn of a chat asks for all the replies before it. */
-  private readonly recent = new LRUCache<string, RelayedRecord>({ maxSize: RECENT_BYTES, ttlResolution: 100 });
+  private readonly recent = new LRUCache<string, { stored: string; record?: RelayedRecord }>({
+    maxSize: RECENT_BYTES,
+    ttlResolution: 100,
+  });
+  private readonly stores = new Set<Promise<void>>();
+  private group: Promise<void> | undefined;
 
   constructor(
     private readonly vault: Vault,
@@ -81,8 +89,10 @@ export class RelayedTexts {
 
   /** Answers without waiting, if it can. A shared vault is asked every time, so that a request stops when it is down. */
   atHand(scope: string, restored: string): RelayedText | undefined {
-    const record = this.shared ? undefined : this.recent.get(nameOf(keyOf(scope, restored)));
-    return record && textOf(record, restored);
+    const known = this.shared ? undefined : this.recent.get(nameOf(keyOf(scope, restored)));
+    if (!known) return undefined;
+    known.record ??= JSON.parse(known.stored) as RelayedRecord;
+    return textOf(known.record, restored);
   }
 
   async recall(scope: string, restored: string): Promise<RelayedText | undefined> {
@@ -90,7 +100,8 @@ export class RelayedTexts {
     const stored = this.writing.get(key) ?? (await this.vault.read(key, this.ttl))?.at(-1);
     if (stored === undefined) return undefined;
     // A newer wording may have come meanwhile.
-    return this.atHand(scope, restored) ?? textOf(this.keepAtHand(key, stored), restored);
+    if (!this.shared && !this.recent.has(nameOf(key))) this.keepAtHand(nameOf(key), stored);
+    return this.atHand(scope, restored) ?? textOf(JSON.parse(stored) as RelayedRecord, restored);
   }
 
   /**
@@ -99,32 +110,51 @@ export class RelayedTexts {
    */
   remember(scope: string, restored: string, { text, uses }: RelayedText): Promise<void> | undefined {
     const changed = text !== restored;
-    const storing = this.store(
-      keyOf(scope, restored),
-      JSON.stringify((changed ? { written: text, uses } : uses.length > 0 ? { uses } : {}) satisfies RelayedRecord),
-    );
+    const key = keyOf(scope, restored);
+    const record: RelayedRecord = changed ? { written: text, uses } : uses.length > 0 ? { uses } : {};
+    const stored = JSON.stringify(record);
+    if (this.writing.get(key) === stored) return undefined;
+    if (!this.shared) {
+      const name = nameOf(key);
+      if (this.recent.get(name)?.stored === stored) return undefined;
+      this.keepAtHand(name, stored);
+    }
+    const storing = this.store(key, stored).then(() => void this.stores.delete(storing));
+    this.stores.add(storing);
     return changed && this.shared ? storing : undefined;
   }
 
-  private keepAtHand(key: string, stored: string): RelayedRecord {
-    const record = JSON.parse(stored) as RelayedRecord;
-    const life = { ttl: Math.ceil(this.ttl * 1000 * RECENT_SHARE), size: 300 + 2 * stored.length };
-    if (!this.shared) this.recent.set(nameOf(key), record, life);
-    return record;
+  /** Resolves when all that was remembered is in the vault, which can then be closed. */
+  async settled(): Promise<void> {
+    await Promise.all(this.stores);
   }
 
-  private async store(key: string, record: string): Promise<void> {
-    if (this.writing.get(key) === record) return;
-    this.writing.set(key, record);
-    if (!this.shared) this.keepAtHand(key, record);
+  private keepAtHand(name: string, stored: string): void {
+    const life = { ttl: Math.ceil(this.ttl * 1000 * RECENT_SHARE), size: 300 + 4 * stored.length };
+    this.recent.set(name, { stored }, life);
+  }
+
+  private async store(key: string, stored: string): Promise<void> {
+    this.writing.set(key, stored);
     const { vault, ttl } = this;
     try {
-      const isFirst = await vault.append(key, record, { ttl, ifLength: 0, canWait: !this.shared });
-      if (!isFirst && (await vault.read(key, ttl))?.at(-1) !== record) await vault.append(key, record, { ttl });
+      if (!this.shared) await this.nextGroup();
+      const isFirst = await vault.append(key, stored, { ttl, ifLength: 0 });
+      if (!isFirst && (await vault.read(key, ttl))?.at(-1) !== stored) await vault.append(key, stored, { ttl });
     } catch {
       // The vault reports its own failures, and a forgotten text is masked and scored as usual.
+      this.recent.delete(nameOf(key));
     } finally {
-      if (this.writing.get(key) === record) this.writing.delete(key);
+      if (this.writing.get(key) === stored) this.writing.delete(key);
     }
+  }
+
+  /** After a quiet time it does not wait, but has the records that follow it do so. */
+  private nextGroup(): Promise<void> | undefined {
+    const { group } = this;
+    this.group ??= sleep(GROUP_MS).then(() => {
+      this.group = undefined;
+    });
+    return group;
   }
 }

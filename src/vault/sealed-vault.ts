@@ -1,15 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { WardgateError } from '../errors.js';
 import { systemCode, unavailable } from './failures.js';
 import type { Keyring } from './keyring.js';
 import type { Life, Store } from './store.js';
-import type { AppendOptions, Vault, VaultOptions } from './types.js';
+import type { Vault, VaultOptions } from './types.js';
 
 /** A life is this share longer than asked for, so a key in constant use is rewritten once per that share of it. */
 const RENEWAL_MARGIN = 0.1;
-
-/** Appends that can wait go to the store together, at most this often. */
-const GROUP_MS = 25;
 
 interface Deadline {
   passed: boolean;
@@ -23,7 +19,6 @@ export class SealedVault implements Vault {
   readonly #running = new Set<Promise<unknown>>();
   /** For each list, the last unconditional append in line. */
   readonly #queues = new Map<string, Promise<number>>();
-  #group: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(store: Store, keyring: Keyring, options: VaultOptions) {
@@ -39,9 +34,8 @@ export class SealedVault implements Vault {
     });
   }
 
-  append(key: string, record: string, { ttl, ifLength, canWait }: AppendOptions): Promise<boolean> {
+  append(key: string, record: string, { ttl, ifLength }: { ttl: number; ifLength?: number }): Promise<boolean> {
     return this.#run(async (deadline) => {
-      if (canWait) await this.#nextGroup();
       const id = this.#keyring.idOf(key);
       const life = lifeOf(ttl);
       const appendAt = (position: number): Promise<number> =>
@@ -58,15 +52,6 @@ export class SealedVault implements Vault {
   close(): Promise<void> {
     this.#closing ??= Promise.allSettled(this.#running).then(() => this.#store.close());
     return this.#closing;
-  }
-
-  /** After a quiet time it does not wait, but has the appends that follow it do so. */
-  #nextGroup(): Promise<void> | undefined {
-    const group = this.#group;
-    this.#group ??= sleep(GROUP_MS).then(() => {
-      this.#group = undefined;
-    });
-    return group;
   }
 
   /** Opens a list, and moves any record under an older key to the current one. */

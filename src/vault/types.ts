@@ -12,15 +12,8 @@ export interface Vault {
    * Adds a record, durably, and renews the key's life. With `ifLength` it does so only while the key has exactly
    * that many records (0: it does not exist), and otherwise resolves to false. One that rejects may still have been added.
    */
-  append(key: string, record: string, options: AppendOptions): Promise<boolean>;
+  append(key: string, record: string, options: { ttl: number; ifLength?: number }): Promise<boolean>;
   close(): Promise<void>;
-}
-
-export interface AppendOptions {
-  ttl: number;
-  ifLength?: number;
-  /** Nobody waits for it. Under load it is held for a moment, to share one write to the disk with others. */
-  canWait?: boolean;
 }
 
 export interface VaultOptions {

@@ -13,10 +13,12 @@ function open(shared) {
   const texts = new RelayedTexts(vault, 3600, shared);
   return {
     vault,
+    lists,
+    texts,
     recall: async () => (texts.atHand('scope', 'Hello, Ada.') ?? (await texts.recall('scope', 'Hello, Ada.')))?.text,
     async remember(text) {
       texts.remember('scope', 'Hello, Ada.', { text, uses: [] });
-      await new Promise(setImmediate);
+      await texts.settled();
     },
   };
 }
@@ -37,4 +39,24 @@ it('gives the newest wording of a text that is relayed again', async () => {
   await recall();
   await remember('Hello, ODILE.');
   expect(await recall()).toBe('Hello, ODILE.');
+});
+
+it('has stored every wording, in order, once it is settled', async () => {
+  const { texts, lists } = open(false);
+  for (const text of ['Hello, Odile.', 'Hello, ODILE.', 'Hello, ODILE.'])
+    texts.remember('scope', 'Hello, Ada.', { text, uses: [] });
+  await texts.settled();
+  expect([...lists.values()].flat().map((record) => JSON.parse(record).written)).toEqual([
+    'Hello, Odile.',
+    'Hello, ODILE.',
+  ]);
+});
+
+it('tries again to store a text that the vault refused', async () => {
+  const { vault, lists, remember } = open(false);
+  vi.spyOn(vault, 'append').mockRejectedValueOnce(new Error('full'));
+  await remember('Hello, Odile.');
+  expect(lists.size).toBe(0);
+  await remember('Hello, Odile.');
+  expect(lists.size).toBe(1);
 });

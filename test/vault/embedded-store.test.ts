@@ -104,14 +104,3 @@ test('names the mend for a damaged file', async () => {
   writeFileSync(join(site.cacheDir, 'vault', 'data.mdb'), 'not a database'.repeat(4000));
   await expect(site.open()).rejects.toThrow(/damaged: restore it/);
 });
-
-test('writes the appends that are waiting for their group before it closes', async () => {
-  const site = await embeddedSite();
-  const vault = await site.open();
-  const keys = ['first', 'second', 'third'];
-  const appends = keys.map((key) => vault.append(key, key, { ...HOUR, ifLength: 0, canWait: true }));
-  await vault.close();
-  expect(await Promise.all(appends)).toEqual([true, true, true]);
-  const again = await site.open();
-  expect(await Promise.all(keys.map((key) => again.read(key, 60)))).toEqual(keys.map((key) => [key]));
-});
