@@ -7,16 +7,15 @@ from pathlib import Path
 
 import onnx
 from encoder import Scorer
-from student import load_student
+from student_graph import screens_to_onnx
 from tokens import STRIDE, WINDOW
 
 WEIGHTS = "encoder.onnx_data"
 
 
 def export(work: Path, round_number: int, out: Path) -> None:
-    student = load_student(work)
     out.mkdir(parents=True, exist_ok=True)
-    (out / "student.onnx").write_bytes(student.to_onnx())
+    (out / "student.onnx").write_bytes(screens_to_onnx(work))
     # onnxruntime maps a separate weights file, where it would copy an embedded one: 40 MB less for each worker.
     (out / WEIGHTS).unlink(missing_ok=True)
     encoder = onnx.load_from_string(Scorer(work, round_number).model)

@@ -59,10 +59,11 @@ def held_out_texts(options: argparse.Namespace) -> dict[str, list[Example]]:
 
 
 def score(options: argparse.Namespace) -> None:
-    scorer, student = Scorer(options.work, options.round), load_student(options.work)
+    scorer = Scorer(options.work, options.round)
+    students = {source: load_student(options.work, source) for source in (USER, CONTENT)}
 
     def score_text(group: str, text: Example) -> Scored:
-        peaks = student.core_peaks(text)
+        peaks = students[text.source].core_peaks(text)
         doubted = sorted(zip(peaks, text.windows(), strict=True), key=lambda pair: -pair[0])[:MOST_READ]
         windows = [(scorer.logit(w.ids, w.source), peak) for peak, w in doubted if peak > LOWEST_GATE]
         return Scored(group.split("/")[0], text, windows, peaks)

@@ -59,7 +59,7 @@ PLENTIFUL = {
 MINED = {"file-mistake": 2.0, "taught": 0.0}
 SHARES = ATTACKS | LOOK_ALIKES | PLENTIFUL | MINED
 # Their labels hold for some part of the text, or some of the rows. triage.py finds which.
-DOUBTFUL = ("jailbreak", "doubtful-order")
+DOUBTFUL = ("jailbreak", "doubtful-order", "pasted-order")
 
 
 class Mixture:

@@ -17,12 +17,16 @@ NORMS = ("mix_norm", "down_norm")
 
 class Exported:
     def __init__(self, path: Path) -> None:
-        self.graph = onnx.load(path).graph
-        self.values = {value.name: torch.tensor(onnx.numpy_helper.to_array(value)) for value in self.graph.initializer}
+        graph = onnx.load(path).graph
+        # Of the two screens, the one that learnt both sources. The other is trained from it.
+        graphs = [graph, *(field.g for node in graph.node for field in node.attribute if field.name == "else_branch")]
+        self.nodes = [node for part in graphs for node in part.node]
+        constants = [value for part in graphs for value in part.initializer]
+        self.values = {value.name: torch.tensor(onnx.numpy_helper.to_array(value)) for value in constants}
 
     def constants(self, kind: str, reading: str | None = None) -> list[list[Tensor]]:
         """The constant inputs of each operator of a kind, in the order that graph.py wrote them."""
-        nodes = [node for node in self.graph.node if node.op_type == kind and reading in (None, *node.input)]
+        nodes = [node for node in self.nodes if node.op_type == kind and reading in (None, *node.input)]
         return [[self.values[name] for name in node.input if name in self.values] for node in nodes]
 
     def table(self) -> Tensor:
@@ -56,6 +60,19 @@ def pieces_of(folder: Path) -> dict[str, int]:
     return {piece: at for at, piece in enumerate(json.loads((folder / "vocabulary.json").read_text())["pieces"])}
 
 
+def screen_layers(exported: Exported) -> list[list[Tensor]]:
+    """The weight and the bias of each convolution, and then of the head."""
+    if in_floats := exported.constants("Conv"):
+        # In format 2 both sources share one head.
+        *blocks, (weight, bias) = in_floats
+        return [*blocks, [weight[:, :, 0].expand(2, -1), bias.expand(2)]]
+    blocks = [
+        [rounded * scale[:, None, None], offset * scale * given]
+        for given, _, rounded, scale, *_, offset in exported.constants("QLinearConv")
+    ]
+    return [*blocks, [exported.constants("MatMul")[0][0].T, exported.constants("Add")[-1][0]]]
+
+
 def restore_student(model: Path, work: Path) -> Student:
     exported, student = Exported(model / "student.onnx"), Student(work)
     # The export holds the projected features, so the projection is solved for, on the pieces of both vocabularies.
@@ -64,10 +81,9 @@ def restore_student(model: Path, work: Path) -> Student:
     features = functional.pad(student.features[[new[piece] for piece in common]], (0, 1), value=1)
     table = exported.table()[[old[piece] for piece in common]]
     solved = torch.linalg.lstsq(features.double(), table.double()).solution.float()
-    *blocks, (weight, bias) = exported.constants("Conv")
+    *blocks, (weight, bias) = screen_layers(exported)
     state = {"source": exported.source()} | weight_and_bias("project", solved[:-1].T, solved[-1])
-    # In format 2 both sources share one head.
-    state |= weight_and_bias("head", weight[:, :, 0].expand(2, -1), bias.expand(2))
+    state |= weight_and_bias("head", weight, bias)
     for at, (weight, bias) in enumerate(blocks):
         state |= weight_and_bias(f"blocks.{at}", weight[:, :, None], bias)
     student.load_state_dict(state)

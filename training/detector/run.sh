@@ -46,6 +46,7 @@ step select_windows "${inputs[@]}" --round 4 --windows 21000 --breadth 2.8
 step train_encoder --work "$work" --round 4 --rate 6e-5 --final-rate 0
 step read_unlabelled "${inputs[@]}" --round 4 --windows 5000
 step train_student "${inputs[@]}" --passes 13 --rate 2e-3 --resume
+step train_student "${inputs[@]}" --passes 48 --rate 2e-3 --resume --users
 
 step held_out "${inputs[@]}" --round 4
 step calibrate --work "$work"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from encoder import LAYERS, arrays, frozen_model
+from encoder import LAYERS, frozen_model
 from examples import Example
-from graph import Graph, open_session
+from graph import open_session
 from tokens import END, START, WINDOW, window_starts
 from torch import Tensor, nn
 from torch.nn import functional
@@ -88,21 +88,14 @@ class Student(nn.Module):
         borders = [0, *((one + other + WINDOW) // 2 for one, other in pairwise(starts)), len(text.ids)]
         return [float(logits[start:end].max()) for start, end in pairwise(borders)]
 
-    def to_onnx(self) -> bytes:
-        graph = Graph()
-        source = graph.op("Gather", self.source.detach().numpy(), "source")
-        states = graph.op("Add", graph.lookup(self.project(self.features).detach().numpy(), "ids"), source)
-        states = graph.op("Transpose", states, perm=[0, 2, 1])
-        for block, dilation in zip(self.blocks, DILATIONS, strict=True):
-            weight, bias = arrays(block)
-            mixed = graph.op("Conv", states, weight[:, :, 0], bias, dilations=[dilation], pads=[dilation, dilation])
-            states = graph.op("Add", states, graph.op("Relu", mixed))
-        weight, bias = arrays(self.head)
-        logits = graph.op("Gather", graph.op("Conv", states, weight[:, :, None], bias), "source", axis=1)
-        return graph.serialise({"ids": [1, "tokens"], "source": [1]}, {"logits": logits})
+
+def student_file(work: Path, source: int | None = None) -> Path:
+    """The student that knows both sources, or the copy of it that has gone on with one of them."""
+    return work / ("student.pt" if source is None else f"student-{source}.pt")
 
 
-def load_student(work: Path) -> Student:
+def load_student(work: Path, source: int | None = None) -> Student:
     student = Student(work)
-    student.load_state_dict(torch.load(work / "student.pt"))
+    own = student_file(work, source)
+    student.load_state_dict(torch.load(own if own.exists() else student_file(work)))
     return student
