@@ -109,7 +109,9 @@ export class Pool {
     const inCompany = hasCompany(step.tenant) || this.#workersWith(({ tenant }) => tenant !== step.tenant) > 0;
     if (this.#hasItsShare(step, inCompany)) return undefined;
     const room = this.#options.steps === 'long' ? 1 : STEPS_AT_HAND[inCompany ? 'inCompany' : 'alone'];
-    const isInTheWay = (ahead: Step): boolean => (inCompany ? ahead.isSlow : step.isLarge && ahead.isLarge);
+    // A worker that has only quick steps will have room sooner than one with a slow step gets to this one.
+    const avoidsSlow = inCompany || this.#workersWith(({ isSlow }) => isSlow) < this.size;
+    const isInTheWay = (ahead: Step): boolean => (avoidsSlow ? ahead.isSlow : step.isLarge && ahead.isLarge);
     return this.#workers
       .filter(({ steps }) => steps.size < room && ![...steps].some(isInTheWay))
       .sort((a, b) => a.steps.size - b.steps.size)[0];

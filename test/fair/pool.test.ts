@@ -111,6 +111,19 @@ it('gives a lone tenant every worker', async () => {
   expect(flood(pool)).toBe(6);
 });
 
+it("puts no quick step behind a lone tenant's own slow one while another worker is free of them", async () => {
+  const pool = await openPool({ size: 2 });
+  const [budget, gate] = [new Budget('a'), newGate()];
+  await expect.poll(() => hasCompany('a')).toBe(false);
+  pool.run(gate, { budget, isSlow: true }).catch(() => {});
+  expect(
+    await orderOf(
+      pool,
+      times(10, () => ['quick', budget]),
+    ),
+  ).toHaveLength(10);
+});
+
 it("leaves a worker free of one tenant's large requests in company, and a core over all pools", async () => {
   const [first, second] = [await openPool({ size: 4 }), await openPool({ size: 2 })];
   noteWorkOf('b');
