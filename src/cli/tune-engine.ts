@@ -1,8 +1,9 @@
-import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { setFlagsFromString } from 'node:v8';
 
-/** How far the heap may grow before it is collected, in percent of what the last collection left. */
-const GROWTH = { whileSmall: 120, whenLarge: 20 };
-const LARGE_HEAP_BYTES = 200 * 2 ** 20;
+/** How far a heap may grow before it is collected, in percent of what the last collection left. */
+const GROWTH = { withRoom: 100, without: 12 };
+/** There is room while the main heap and the whole process are under these sizes. */
+const ROOMY_BYTES = { heap: 160e6, process: 650e6 };
 const LOOK_EVERY_MS = 100;
 
 /** Sets V8 up for a gateway. It acts on the whole process, so a program that embeds Wardgate is left alone. */
@@ -15,11 +16,12 @@ export function tuneEngine(): void {
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
 }
 
-/** V8 would let a large heap triple. One low limit for all sizes would have a small heap collected all the time. */
+/** V8 would let a heap triple. To collect far sooner saves that memory but costs time, so it is done only at need. */
 function limitGarbage(): void {
   let percent: number | undefined;
   const adjust = (): void => {
-    const wanted = getHeapStatistics().used_heap_size > LARGE_HEAP_BYTES ? GROWTH.whenLarge : GROWTH.whileSmall;
+    const { heapUsed, rss } = process.memoryUsage();
+    const wanted = heapUsed < ROOMY_BYTES.heap && rss < ROOMY_BYTES.process ? GROWTH.withRoom : GROWTH.without;
     if (wanted !== percent) setFlagsFromString(`--heap-growing-percent=${wanted}`);
     percent = wanted;
   };

@@ -158,7 +158,7 @@ export class Pool {
       maxThreads: 1,
       concurrentTasksPerWorker: STEPS_AT_HAND.alone,
       recordTiming: false,
-      resourceLimits: { maxYoungGenerationSizeMb: steps === 'brief' ? 8 : 24 },
+      resourceLimits: { maxYoungGenerationSizeMb: 8 },
     });
     // A worker that dies between tasks has failed nobody, and an unheard error event would end the process.
     return thread.on('error', () => {});

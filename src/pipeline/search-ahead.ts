@@ -1,9 +1,12 @@
+import { hasCompany } from '../fair/company.js';
 import { mayBeJson } from '../wire/json-document.js';
 import type { Parts } from './parts.js';
 import type { Recalled } from './recall.js';
 
 /** A shorter text is searched on the main thread, so nothing would be gained. */
 const SHORTEST = 16_000;
+/** Beyond this, to score and to search at once would take too much memory. */
+const MOST_CHARACTERS = 500_000;
 
 /**
  * Has the long texts searched for values while they are scored, since other threads do that. Masking waits for it,
@@ -14,7 +17,10 @@ export function searchAhead(request: Recalled, { masker, settings }: Parts): Pro
   const long = fields.filter(
     (field) => field.text.length > SHORTEST && field.kind !== 'signed' && !relayed.has(field) && !mayBeJson(field.text),
   );
-  if (long.length === 0 || !settings.masking.enabled) return undefined;
+  const length = long.reduce((sum, { text }) => sum + text.length, 0);
+  if (length === 0 || length > MOST_CHARACTERS || !settings.masking.enabled) return undefined;
+  // Beside other tenants, a large request is not given the second core that this would use.
+  if (hasCompany(budget?.tenant ?? '')) return undefined;
   const searching = masker.search(long, { preset: policy.preset, budget }, signal);
   // A request that is blocked first never asks.
   searching.catch(() => {});
