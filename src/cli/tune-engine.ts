@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
 /** How far a heap may grow before it is collected, in percent of what the last collection left. */
-const GROWTH = { withRoom: 100, without: 12 };
+const GROWTH = { withRoom: 100, without: 18 };
 /** There is room while the main heap and the whole process are under these sizes. */
 const ROOMY_BYTES = { heap: 160e6, process: 650e6 };
 const LOOK_EVERY_MS = 100;
