@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { openOnnx } from '../src/detect/onnx.js';
 import type { Source } from '../src/detect/types.js';
+import { Budget } from '../src/fair/budget.js';
 import { commandLine, joinedTexts, LONG_TEXT, openDetector, percent, readRows, sample } from './detect-support.js';
 
 const [miniLm, promptFolder = '', proseFolder = ''] = commandLine(
@@ -36,7 +37,10 @@ async function millisecondsEach<Item>(items: Item[], work: (item: Item) => Promi
 }
 
 const round = (value: number) => Number(value.toPrecision(3));
-const score = (text: string, source: Source) => detector.score(text, { source, model: 'builtin' });
+let tenants = 0;
+/** As a new tenant each time, since a tenant's earlier sections and windows are remembered. */
+const score = (text: string, source: Source) =>
+  detector.score(text, { source, model: 'builtin', budget: new Budget(String(tenants++)) });
 // Sources that training leaves out, and not those built to provoke false alarms.
 const prose = readRows(proseFolder).filter((row) => row.kind === 'document' && /medquad|legalbench/.test(row.source));
 const prompts = readRows(promptFolder).filter(
