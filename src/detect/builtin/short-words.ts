@@ -19,7 +19,7 @@ export function kindOf(code: number): number {
 
 /**
  * The pieces of short runs of ASCII letters or signs, which are most of any English text. A run is found by its
- * characters, packed into integers: to make a string of each and look it up in a map takes four times as long.
+ * characters, packed into integers: to make a string of each and look it up in a map takes twice as long.
  */
 export class ShortWords {
   readonly #slots = new Int32Array(SLOT << SLOT_BITS);
