@@ -1,6 +1,9 @@
+import { createHook } from 'node:async_hooks';
 import { Piscina } from 'piscina';
 import { afterAll, afterEach, expect, it, vi } from 'vitest';
 import { Documents, mayBeDocument } from '../../../src/content/documents/documents.js';
+import { unzip } from '../../../src/content/documents/office/zip.js';
+import { Allowance } from '../../../src/content/documents/unreadable.js';
 import { Budget } from '../../../src/fair/budget.js';
 import { docx, pdf } from '../../support/documents.js';
 import { edit, limits } from './support.js';
@@ -54,4 +57,14 @@ it('ends a job that is past its time, and reads the next file', async () => {
   const late = documents.read(docx(Array(50_000).fill('a')), { limits: { ...limits, document_seconds: 0.005 } });
   expect(await late).toEqual({ unreadable: expect.stringContaining('limits.document_seconds') });
   expect((await documents.read(docx(['next']), { limits })).texts).toEqual(['next']);
+});
+
+it("unpacks without Node's zlib, which aborts the process if its thread is ended while it starts", async () => {
+  const file = docx(['Hello']);
+  const made = new Set();
+  const hook = createHook({ init: (_, type) => made.add(type) }).enable();
+  const entries = await unzip(file, new Allowance(1e6));
+  hook.disable();
+  expect(entries.some(({ bytes }) => bytes.includes('Hello'))).toBe(true);
+  expect(made).not.toContain('ZLIB');
 });
