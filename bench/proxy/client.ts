@@ -4,6 +4,8 @@ export interface Exchange {
   /** 0 when the connection broke or the client left. */
   status: number;
   text: string;
+  /** Wardgate cut a passage out of the prompt. */
+  wasCut: boolean;
   firstByteMs: number;
   ms: number;
 }
@@ -27,11 +29,13 @@ export function post(
   const start = performance.now();
   return new Promise((resolve) => {
     let text = '';
+    let wasCut = false;
     let firstByteMs = Number.NaN;
-    const finish = (status: number): void => resolve({ status, text, firstByteMs, ms: performance.now() - start });
+    const finish = (status: number): void => resolve({ status, text, wasCut, firstByteMs, ms: performance.now() - start });
     const allHeaders = { 'content-type': 'application/json', authorization: 'Bearer bench', ...headers };
     const signal = leaveAfterMs === undefined ? leave : AbortSignal.timeout(leaveAfterMs);
     const sent = request(url + path, { method: 'POST', agent, headers: allHeaders, signal }, (response) => {
+      wasCut = response.headers['x-wardgate-decision'] === 'sanitized';
       response.setEncoding('utf8').on('data', (chunk: string) => {
         if (text === '') firstByteMs = performance.now() - start;
         text += chunk;

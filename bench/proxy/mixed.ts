@@ -40,14 +40,15 @@ function pick(random: () => number): [string, Kind] {
 }
 
 /** What is wrong with a reply, if anything. Each request has an address of its own, and no reply may hold another. */
-function faultOf({ status, text }: Exchange, kind: Kind, address: string): string | undefined {
+function faultOf({ status, text, wasCut }: Exchange, kind: Kind, address: string): string | undefined {
   const { content, error } = answerOf(text);
   const addresses = content.match(/\S+@\S+\.example/g) ?? [];
   if (addresses.some((found) => found !== address)) return 'a wrong or unrestored value';
   // A false alarm on the prose is counted in the table, and is no fault of the proxy.
   if (kind.options?.leaveAfterMs || error === 'prompt_blocked') return undefined;
   if (error !== kind.error) return `${error ?? 'no error'} (${status}) in place of ${kind.error ?? 'a reply'}`;
-  return kind.error || addresses.length > 0 ? undefined : 'a reply without its value';
+  // A false alarm's cut may take the address with it.
+  return kind.error || wasCut || addresses.length > 0 ? undefined : 'a reply without its value';
 }
 
 /** Holds many streams open while sending mixed requests and faults. Returns what went wrong. */
@@ -72,7 +73,7 @@ export async function soakWithMixedLoad(
     );
     const fault = faultOf(exchange, kind, address);
     if (fault) faults.push(`${name}: ${fault}`);
-    const outcome = `${name}: ${answerOf(exchange.text).error ?? exchange.status}`;
+    const outcome = `${name}: ${answerOf(exchange.text).error ?? exchange.status}${exchange.wasCut ? ', after a cut' : ''}`;
     outcomes.set(outcome, (outcomes.get(outcome) ?? 0) + 1);
   }
 
