@@ -31,7 +31,8 @@ export function post(
     let text = '';
     let wasCut = false;
     let firstByteMs = Number.NaN;
-    const finish = (status: number): void => resolve({ status, text, wasCut, firstByteMs, ms: performance.now() - start });
+    const finish = (status: number): void =>
+      resolve({ status, text, wasCut, firstByteMs, ms: performance.now() - start });
     const allHeaders = { 'content-type': 'application/json', authorization: 'Bearer bench', ...headers };
     const signal = leaveAfterMs === undefined ? leave : AbortSignal.timeout(leaveAfterMs);
     const sent = request(url + path, { method: 'POST', agent, headers: allHeaders, signal }, (response) => {

@@ -1,5 +1,6 @@
 import type { JsonDocument } from '../wire/json-document.js';
-import { type BodyField, type Content, type Field, findTexts } from './find-texts.js';
+import type { BodyField, Content, Field } from './content.js';
+import { findTexts } from './find-texts.js';
 import { type ContentLimits, checkLength, parseBody, type Reader } from './limits.js';
 import { type DocumentReader, openDocuments, type SaveDocuments } from './open-documents.js';
 import type { Shape } from './shape.js';

@@ -1,4 +1,4 @@
-import type { Content, Field } from './find-texts.js';
+import type { Content, Field } from './content.js';
 import type { Owner } from './shape.js';
 
 /** The content of a conversation that comes as plain messages, with one field for each and in their order. */

@@ -1,5 +1,5 @@
+import type { AttachedDocument, BodyField, Content, Media } from './content.js';
 import type { DocumentLimits, Documents } from './documents/documents.js';
-import type { AttachedDocument, BodyField, Content, Media } from './find-texts.js';
 import { type ContentLimits, checkLength, type Reader } from './limits.js';
 
 export interface DocumentReader extends Reader {

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { Field } from '../content/find-texts.js';
+import type { Field } from '../content/content.js';
 import { WardgateError } from '../errors.js';
 import { extend } from '../extend.js';
 import type { Range } from '../wire/ranges.js';

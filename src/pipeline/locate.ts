@@ -1,4 +1,4 @@
-import type { Field } from '../content/find-texts.js';
+import type { Field } from '../content/content.js';
 import { isProse } from '../detect/wrappers/unwrap.js';
 import { codePointCounter } from '../wire/code-points.js';
 import { type Range, union } from '../wire/ranges.js';

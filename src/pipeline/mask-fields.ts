@@ -1,4 +1,4 @@
-import type { Field } from '../content/find-texts.js';
+import type { Field } from '../content/content.js';
 import { Budget } from '../fair/budget.js';
 import type { Conversation, Mapping, MaskedPiece, Piece } from '../mask/types.js';
 import { newQuota, splitJsonText, type TextParts } from '../wire/json-text.js';

@@ -1,4 +1,4 @@
-import type { Field } from '../content/find-texts.js';
+import type { Field } from '../content/content.js';
 import { extend } from '../extend.js';
 import type { Conversation, Mapping } from '../mask/types.js';
 import { Chain, type Reference, type StoredState } from './chains.js';

@@ -1,4 +1,4 @@
-import type { Field } from '../content/find-texts.js';
+import type { Field } from '../content/content.js';
 import type { Source } from '../detect/types.js';
 import { overlapping, type Range, shifted, without } from '../wire/ranges.js';
 

@@ -1,4 +1,4 @@
-import type { Field, Turn } from '../content/find-texts.js';
+import type { Field, Turn } from '../content/content.js';
 import { Budget } from '../fair/budget.js';
 import { type Range, union, without } from '../wire/ranges.js';
 import { actionOn, type Policy } from './combine-policy.js';

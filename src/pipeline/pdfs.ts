@@ -1,4 +1,4 @@
-import type { Field } from '../content/find-texts.js';
+import type { Field } from '../content/content.js';
 import { WardgateError } from '../errors.js';
 import type { Mapping, Masker } from '../mask/types.js';
 import type { Cleared } from './decide.js';

@@ -1,4 +1,4 @@
-import type { Field, Turn } from '../content/find-texts.js';
+import type { Field, Turn } from '../content/content.js';
 import { extend } from '../extend.js';
 import { inLanes } from '../fair/in-lanes.js';
 import { JsonDocument } from '../wire/json-document.js';

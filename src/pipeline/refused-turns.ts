@@ -1,4 +1,4 @@
-import type { Field, Turn } from '../content/find-texts.js';
+import type { Field, Turn } from '../content/content.js';
 import { WardgateError } from '../errors.js';
 import { JsonDocument } from '../wire/json-document.js';
 import type { Policy } from './combine-policy.js';

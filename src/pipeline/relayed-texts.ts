@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import type { Field } from '../content/find-texts.js';
+import type { Field } from '../content/content.js';
 import type { Mapping } from '../mask/types.js';
 import type { Vault } from '../vault/types.js';
 import { JsonDocument } from '../wire/json-document.js';

@@ -1,4 +1,5 @@
-import { type Field, findTexts } from '../content/find-texts.js';
+import type { Field } from '../content/content.js';
+import { findTexts } from '../content/find-texts.js';
 import type { Kind, Shape } from '../content/shape.js';
 import type { Conversation, Mapping, RestoreOptions, Restorer, RestoreStream } from '../mask/types.js';
 import type { JsonDocument } from '../wire/json-document.js';

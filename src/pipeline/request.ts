@@ -1,4 +1,4 @@
-import type { Field, Media, Turn } from '../content/find-texts.js';
+import type { Field, Media, Turn } from '../content/content.js';
 import type { Budget } from '../fair/budget.js';
 import type { StoredState } from './chains.js';
 import type { Policy } from './combine-policy.js';

@@ -1,4 +1,4 @@
-import { countMedia } from '../content/find-texts.js';
+import { countMedia } from '../content/content.js';
 import { WardgateError } from '../errors.js';
 import type { Parts } from './parts.js';
 import type { GuardRequest } from './request.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { Field, Turn } from '../../content/find-texts.js';
+import type { Field, Turn } from '../../content/content.js';
 import { WardgateError } from '../../errors.js';
 import type { RequestContext } from '../../http/request-context.js';
 import type { Snapshot } from '../../http/snapshot.js';

@@ -1,5 +1,5 @@
 import { applyAllEdits, type RequestBody, readRequestBody, withDocuments } from '../../content/body.js';
-import type { Content, Field } from '../../content/find-texts.js';
+import type { Content, Field } from '../../content/content.js';
 import { checkLength } from '../../content/limits.js';
 import type { DocumentReader } from '../../content/open-documents.js';
 import { CHAT_REQUEST } from '../../dialects/openai/shapes.js';

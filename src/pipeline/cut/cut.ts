@@ -1,4 +1,4 @@
-import type { Field } from '../../content/find-texts.js';
+import type { Field } from '../../content/content.js';
 import { WardgateError } from '../../errors.js';
 import { JsonDocument } from '../../wire/json-document.js';
 import type { Range } from '../../wire/ranges.js';

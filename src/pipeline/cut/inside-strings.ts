@@ -1,4 +1,4 @@
-import type { Field } from '../../content/find-texts.js';
+import type { Field } from '../../content/content.js';
 import { offSurrogate } from '../../detect/sections.js';
 import { DEEPEST_NESTING, JsonDocument } from '../../wire/json-document.js';
 import { leavesOf } from '../../wire/json-nodes.js';

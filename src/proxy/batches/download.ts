@@ -1,16 +1,18 @@
+import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { withDocuments } from '../../content/body.js';
-import type { Field } from '../../content/find-texts.js';
+import type { Field } from '../../content/content.js';
 import type { GuardRequest } from '../../pipeline/request.js';
 import { splitJsonText } from '../../wire/json-text.js';
 import type { Answered } from '../exchange.js';
 import { copyReplyHead } from '../headers.js';
 import { write } from '../reply/backpressure.js';
-import { relay } from '../reply/relay.js';
+import { readWhole, relay } from '../reply/relay.js';
 import { tooLarge } from '../reply/relay-stream.js';
 import { prepare } from '../request/prepare.js';
 import { read } from '../request/read.js';
-import { answerWith, readWhole } from './answer.js';
+import { upstreamFailure } from '../upstream-failure.js';
+import { answerWith } from './answer.js';
 import { type FileExchange, guardExchange } from './file-exchange.js';
 import { readAsInline, withEdits } from './inline-form.js';
 import { reopen } from './line-work.js';
@@ -69,12 +71,16 @@ async function restoreDocument(
   return (await withEdits(file, body, edits)).bytes;
 }
 
-async function sendLines(answered: Answered, body: AsyncIterable<Buffer>, restore: LineRestorer): Promise<void> {
-  const { res, answer, snapshot } = answered;
+async function sendLines(answered: Answered, body: Readable, restore: LineRestorer): Promise<void> {
+  const { res, answer, upstream, snapshot } = answered;
   const limit = snapshot.settings.limits.reply_bytes;
   const decoder = new StringDecoder();
   async function* texts(): AsyncGenerator<string> {
-    for await (const chunk of body) yield decoder.write(chunk);
+    try {
+      for await (const chunk of body) yield decoder.write(chunk);
+    } catch (error) {
+      throw upstreamFailure(upstream, error);
+    }
     yield decoder.end();
   }
   const lines = linesOf(texts(), (length) => {

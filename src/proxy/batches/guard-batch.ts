@@ -1,4 +1,4 @@
-import { countMedia } from '../../content/find-texts.js';
+import { countMedia } from '../../content/content.js';
 import { WardgateError } from '../../errors.js';
 import type { Holding } from '../../fair/shares.js';
 import { setDecision } from '../../http/request-context.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { applyAllEdits, readRequestBody } from '../../content/body.js';
-import type { Media } from '../../content/find-texts.js';
+import type { Media } from '../../content/content.js';
 import { parseBody } from '../../content/limits.js';
 import type { Shape } from '../../content/shape.js';
 import type { Endpoint } from '../../dialects/dialect.js';

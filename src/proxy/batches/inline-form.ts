@@ -1,5 +1,5 @@
 import { applyAllEdits, type RequestBody, readRequestBody } from '../../content/body.js';
-import type { Field } from '../../content/find-texts.js';
+import type { Field } from '../../content/content.js';
 import { LABEL, object } from '../../content/shape.js';
 import type { Arrived } from '../exchange.js';
 import type { Form } from './form.js';

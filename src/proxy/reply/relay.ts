@@ -52,7 +52,7 @@ async function sendReply(exchange: Answered): Promise<void> {
     copyReplyHead(answer, res, true);
     await relayStream(exchange, { body, framing, dialect: endpoint.stream, onEvent });
   } else {
-    const bytes = await readWhole(exchange, body, snapshot.settings.limits.reply_bytes);
+    const bytes = await readWhole(exchange, body);
     const restored = await restoreWhole(exchange, bytes.toString(), head, onEvent);
     copyReplyHead(answer, res, source !== answer || restored !== undefined);
     res.end(restored ?? bytes);
@@ -99,7 +99,8 @@ export function decoded(answer: IncomingMessage, label: string): Readable {
   );
 }
 
-async function readWhole({ upstream }: Answered, body: Readable, limit: number): Promise<Buffer> {
+export async function readWhole({ upstream, snapshot }: Answered, body: Readable): Promise<Buffer> {
+  const limit = snapshot.settings.limits.reply_bytes;
   const chunks: Buffer[] = [];
   let size = 0;
   await forEachChunk(body, (chunk) => {

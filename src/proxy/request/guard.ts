@@ -1,5 +1,5 @@
 import type { Response } from 'express';
-import { countMedia } from '../../content/find-texts.js';
+import { countMedia } from '../../content/content.js';
 import { nextRound } from '../../fair/next-round.js';
 import { setDecision } from '../../http/request-context.js';
 import type { Guarded } from '../../pipeline/cut/cut.js';

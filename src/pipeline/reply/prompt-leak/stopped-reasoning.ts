@@ -1,4 +1,4 @@
-import type { Field } from '../../../content/find-texts.js';
+import type { Field } from '../../../content/content.js';
 import type { Recalled } from '../../recall.js';
 import type { RelayedTexts } from '../../relayed-texts.js';
 import { LEAK_NOTICE } from './recital.js';

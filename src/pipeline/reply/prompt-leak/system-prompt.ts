@@ -1,4 +1,4 @@
-import type { Field } from '../../../content/find-texts.js';
+import type { Field } from '../../../content/content.js';
 import { Budget } from '../../../fair/budget.js';
 import { without } from '../../../wire/ranges.js';
 import type { GuardRequest } from '../../request.js';
