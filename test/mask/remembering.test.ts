@@ -33,6 +33,14 @@ describe('a sketch of a text', () => {
     const sketch = new Sketch(notes('sketches'));
     for (const value of ['marchetti', 'odile', '4155550134']) expect(sketch.mayHold(probesOf(value))).toBe(false);
   });
+
+  it('rules out nearly all names of four letters, even when it is well filled', () => {
+    const words = (letters, seed) =>
+      fc.sample(fc.string({ unit: fc.constantFrom(...letters), minLength: 4, maxLength: 4 }), { seed, numRuns: 400 });
+    const sketch = new Sketch(words('abcdefghijklm', 1).join(' '));
+    const doubted = words('nopqrstuvwxyz', 2).filter((name) => sketch.mayHold(probesOf(name)));
+    expect(doubted.length).toBeLessThan(20);
+  });
 });
 
 describe('a conversation that goes on', () => {

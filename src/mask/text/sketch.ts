@@ -28,8 +28,10 @@ export function probesOf(value: string): number[] {
     if (next < 0) continue;
     run = next;
     if (++length >= 4) probes.push(hashOf(run));
+    // A short name has too few runs of four to be ruled out by them alone.
+    if (length >= 3) probes.push(hashOf(run & LAST_THREE));
   }
-  return length === 3 ? [hashOf(run)] : probes;
+  return probes;
 }
 
 /**
