@@ -1,4 +1,3 @@
-import { detached } from '../wire/detached.js';
 import { type Recurrence, recurrenceOf } from './recurrence.js';
 import { pairsOf, Reservations } from './reservations.js';
 import { nameFormsOf } from './restore/name-forms.js';
@@ -85,7 +84,8 @@ export class Ledger {
 
   /** The mapping of `original`, made now if it is new. */
   assign(type: string, original: string, system: boolean): Mapping {
-    const mapping = this.#byOriginal.get(original) ?? this.#create(type, detached(original), system);
+    // A copy, since a slice of a string keeps the whole of it in memory.
+    const mapping = this.#byOriginal.get(original) ?? this.#create(type, structuredClone(original), system);
     if (mapping.systemOnly && !system) this.apply({ released: original });
     return mapping;
   }
@@ -130,7 +130,7 @@ export class Ledger {
   /** Gives a value this very stand-in, if both are free. */
   offer(type: string, original: string, standIn: string, system: boolean): void {
     if (!this.#byOriginal.has(original))
-      this.#claim(mappingOf(publicType(type), detached(original), detached(standIn), system), false);
+      this.#claim(mappingOf(publicType(type), structuredClone(original), structuredClone(standIn), system), false);
   }
 
   holds({ original, standIn }: Mapping): boolean {

@@ -1,4 +1,3 @@
-import { detached } from '../wire/detached.js';
 import { cacheOf } from './piece-cache.js';
 import type { Progress, Reading } from './progress.js';
 import type { Mapping, Piece } from './types.js';
@@ -39,8 +38,8 @@ export class RestingChats {
 
 /** A piece that can rest without keeping its request's body in memory. */
 export function ownCopyOf({ text, key, system, definition, follows, verbatim, uses, mentions }: Piece): Piece {
-  const [ownKey, ownFollows] = [key && detached(key), follows && detached(follows)];
-  return { text: detached(text), key: ownKey, system, definition, follows: ownFollows, verbatim, uses, mentions };
+  const [ownText, ownKey, ownFollows] = structuredClone([text, key, follows] as const);
+  return { text: ownText, key: ownKey, system, definition, follows: ownFollows, verbatim, uses, mentions };
 }
 
 /** A chat is found by the model's last text in it, which tells chats apart better than their openings do. */
