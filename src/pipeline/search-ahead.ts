@@ -1,10 +1,9 @@
 import { hasCompany } from '../fair/company.js';
+import { INLINE_LIMIT } from '../mask/find/finder.js';
 import { mayBeJson } from '../wire/json-document.js';
 import type { Parts } from './parts.js';
 import type { Recalled } from './recall.js';
 
-/** A shorter text is searched on the main thread, so nothing would be gained. */
-const SHORTEST = 16_000;
 /** Beyond this, to score and to search at once would take too much memory. */
 const MOST_CHARACTERS = 500_000;
 
@@ -15,7 +14,8 @@ const MOST_CHARACTERS = 500_000;
 export function searchAhead(request: Recalled, { masker, settings }: Parts): Promise<void> | undefined {
   const { fields, relayed, policy, budget, signal } = request;
   const long = fields.filter(
-    (field) => field.text.length > SHORTEST && field.kind !== 'signed' && !relayed.has(field) && !mayBeJson(field.text),
+    (field) =>
+      field.text.length > INLINE_LIMIT && field.kind !== 'signed' && !relayed.has(field) && !mayBeJson(field.text),
   );
   const length = long.reduce((sum, { text }) => sum + text.length, 0);
   if (length === 0 || length > MOST_CHARACTERS || !settings.masking.enabled) return undefined;

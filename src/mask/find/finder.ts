@@ -15,7 +15,7 @@ import type { Span } from './span.js';
 import type { FindResult, FindTask } from './worker.js';
 
 /** Up to this many new characters are searched in place, in a few milliseconds. */
-const INLINE_LIMIT = 16_000;
+export const INLINE_LIMIT = 16_000;
 /** What a piece costs apart from its characters, counted in characters. */
 const PIECE_COST = 24;
 const CACHED_SPANS = 200_000;
