@@ -39,7 +39,13 @@ interface RelayedRecord {
   uses?: readonly Mapping[];
 }
 
-/** A record that was just read or written is neither read nor written again for this share of its life, so its renewal is at most that late. */
+/** A record in memory. It is parsed when it is first asked for. */
+interface Kept {
+  stored: string;
+  record?: RelayedRecord;
+}
+
+/** For this share of its life a record is not read or written again, so its renewal is at most that late. */
 const RECENT_SHARE = 0.01;
 const RECENT_BYTES = 8 * 2 ** 20;
 /** Under load, records go to the embedded vault this often, so that many share one write to the disk. */
@@ -57,7 +63,9 @@ function nameOf(key: string): string {
   return hash('sha256', key.isWellFormed() ? key : JSON.stringify(key), 'base64');
 }
 
-function textOf({ written, uses = NO_USES }: RelayedRecord, restored: string): RelayedText {
+function textOf(kept: Kept, restored: string): RelayedText {
+  kept.record ??= JSON.parse(kept.stored) as RelayedRecord;
+  const { written, uses = NO_USES } = kept.record;
   return { text: written ?? restored, uses };
 }
 
@@ -69,7 +77,7 @@ export class RelayedTexts {
   /** Records on their way to the vault; the client's next request may be quicker. */
   private readonly writing = new Map<string, string>();
   /** By a hash of the key. Each turn of a chat asks for all the replies before it. */
-  private readonly recent = new LRUCache<string, { stored: string; record?: RelayedRecord }>({
+  private readonly recent = new LRUCache<string, Kept>({
     maxSize: RECENT_BYTES,
     ttlResolution: 100,
   });
@@ -90,18 +98,13 @@ export class RelayedTexts {
   /** Answers without waiting, if it can. A shared vault is asked every time, so that a request stops when it is down. */
   atHand(scope: string, restored: string): RelayedText | undefined {
     const known = this.shared ? undefined : this.recent.get(nameOf(keyOf(scope, restored)));
-    if (!known) return undefined;
-    known.record ??= JSON.parse(known.stored) as RelayedRecord;
-    return textOf(known.record, restored);
+    return known && textOf(known, restored);
   }
 
   async recall(scope: string, restored: string): Promise<RelayedText | undefined> {
     const key = keyOf(scope, restored);
-    const stored = this.writing.get(key) ?? (await this.vault.read(key, this.ttl))?.at(-1);
-    if (stored === undefined) return undefined;
-    // A newer wording may have come meanwhile.
-    if (!this.shared && !this.recent.has(nameOf(key))) this.keepAtHand(nameOf(key), stored);
-    return this.atHand(scope, restored) ?? textOf(JSON.parse(stored) as RelayedRecord, restored);
+    const kept = await (this.shared ? this.read(key) : this.readOnce(key));
+    return kept && textOf(kept, restored);
   }
 
   /**
@@ -117,7 +120,7 @@ export class RelayedTexts {
     if (!this.shared) {
       const name = nameOf(key);
       if (this.recent.get(name)?.stored === stored) return undefined;
-      this.keepAtHand(name, stored);
+      this.keepAtHand(name, { stored });
     }
     const storing = this.store(key, stored).then(() => void this.stores.delete(storing));
     this.stores.add(storing);
@@ -129,9 +132,25 @@ export class RelayedTexts {
     await Promise.all(this.stores);
   }
 
-  private keepAtHand(name: string, stored: string): void {
-    const life = { ttl: Math.ceil(this.ttl * 1000 * RECENT_SHARE), size: 300 + 4 * stored.length };
-    this.recent.set(name, { stored }, life);
+  private async read(key: string): Promise<Kept | undefined> {
+    const stored = this.writing.get(key) ?? (await this.vault.read(key, this.ttl))?.at(-1);
+    return stored === undefined ? undefined : { stored };
+  }
+
+  private async readOnce(key: string): Promise<Kept | undefined> {
+    const name = nameOf(key);
+    const known = this.recent.get(name);
+    if (known) return known;
+    const read = await this.read(key);
+    // A newer wording may have come meanwhile.
+    const newer = this.recent.get(name);
+    if (read && !newer) this.keepAtHand(name, read);
+    return newer ?? read;
+  }
+
+  private keepAtHand(name: string, kept: Kept): void {
+    const life = { ttl: Math.ceil(this.ttl * 1000 * RECENT_SHARE), size: 300 + 4 * kept.stored.length };
+    this.recent.set(name, kept, life);
   }
 
   private async store(key: string, stored: string): Promise<void> {

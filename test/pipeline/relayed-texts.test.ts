@@ -33,6 +33,15 @@ it.each([
   expect(vault.read).toHaveBeenCalledTimes(reads);
 });
 
+it('reads a reply from before a restart once', async () => {
+  const { vault, remember } = open(false);
+  await remember('Hello, Odile.');
+  const restarted = new RelayedTexts(vault, 3600, false);
+  for (let turn = 0; turn < 3; turn++)
+    expect((await restarted.recall('scope', 'Hello, Ada.'))?.text).toBe('Hello, Odile.');
+  expect(vault.read).toHaveBeenCalledTimes(1);
+});
+
 it('gives the newest wording of a text that is relayed again', async () => {
   const { recall, remember } = open(false);
   await remember('Hello, Odile.');
