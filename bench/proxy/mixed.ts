@@ -47,8 +47,9 @@ function faultOf({ status, text, wasCut }: Exchange, kind: Kind, address: string
   // A false alarm on the prose is counted in the table, and is no fault of the proxy.
   if (kind.options?.leaveAfterMs || error === 'prompt_blocked') return undefined;
   if (error !== kind.error) return `${error ?? 'no error'} (${status}) in place of ${kind.error ?? 'a reply'}`;
-  // A false alarm's cut may take the address with it.
-  return kind.error || wasCut || addresses.length > 0 ? undefined : 'a reply without its value';
+  // A false alarm's cut may take the address with it, and the mock then writes to nobody.
+  const isAddressCut = wasCut && content.includes('write to nobody');
+  return kind.error || isAddressCut || addresses.length > 0 ? undefined : 'a reply without its value';
 }
 
 /** Holds many streams open while sending mixed requests and faults. Returns what went wrong. */
